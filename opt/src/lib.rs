@@ -1,0 +1,1 @@
+//! The `uniquer-opt` crate.

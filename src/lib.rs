@@ -1,0 +1,1 @@
+//! A lock-free interning engine for compilers.
