@@ -1,1 +1,21 @@
-//! A lock-free interning engine for compilers.
+#![doc = include_str!("../README.md")]
+#![deny(unsafe_code)]
+
+mod batch;
+mod context;
+mod engine;
+mod error;
+mod interner;
+mod iter;
+mod list;
+mod methods;
+
+pub use context::{Context, FrozenContext, Threading};
+pub use engine::{
+    DefaultHashBuilder, DefaultHasher, Entry, HeaderSlice, Id, InternClone, Internable, Interned,
+    Kind, KindUsage, Source,
+};
+pub use equivalent::Equivalent;
+pub use error::{CapacityError, ForeignHandle};
+pub use interner::Interner;
+pub use iter::Iter;

@@ -1,0 +1,129 @@
+//! A frozen base, and the scopes that are layered over it.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Index;
+
+use equivalent::Equivalent;
+
+use super::Context;
+use super::threading::Threads;
+use crate::engine::{Family, FrozenKinds, Hash32, Kinds, Table};
+use crate::error::or_panic;
+use crate::methods::reading_methods;
+use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, KindUsage};
+
+/// A context that can no longer intern, and so can be the base of many scopes at once.
+///
+/// A scope is an ordinary [`Context`] in which the base's values keep their handles. Dropping it
+/// frees everything else that it interned. Cloning a base is cheap, and its values live until its
+/// last clone and scope are gone.
+///
+/// ```
+/// use uniquer::Context;
+///
+/// let cx = Context::new();
+/// let keyword = cx.intern("fn");
+/// let base = cx.freeze();
+///
+/// let scope = base.scope();
+/// assert_eq!(scope.intern("fn"), keyword);
+/// let name = scope.intern("main");
+/// drop(scope);
+///
+/// assert_eq!(base.get("main"), None);
+/// assert!(base.scope().resolve(name).is_err());
+/// ```
+#[derive(Clone)]
+pub struct FrozenContext<S = DefaultHashBuilder> {
+    kinds: FrozenKinds,
+    hasher: S,
+    threads: Threads,
+    locking: bool,
+}
+
+impl<S: BuildHasher> Context<S> {
+    /// Turns this context into a base for scopes. Its handles stay valid.
+    pub fn freeze(self) -> FrozenContext<S> {
+        FrozenContext {
+            locking: self.kinds.is_locking(),
+            kinds: self.kinds.freeze(),
+            hasher: self.hasher,
+            threads: self.threads,
+        }
+    }
+
+    /// Whether this context is layered over a base.
+    pub fn is_scope(&self) -> bool {
+        self.kinds.has_base()
+    }
+
+    /// Whether `id` belongs to this scope's base, and so outlives the scope.
+    pub fn is_inherited<T: ?Sized + Kind>(&self, id: Id<T>) -> bool {
+        self.kinds.is_inherited(id)
+    }
+}
+
+impl<S: BuildHasher> FrozenContext<S> {
+    /// Opens a scope, at a cost that does not depend on the base's size. It starts in the threading
+    /// state that the base was frozen in, and shares its pool.
+    pub fn scope(&self) -> Context<S>
+    where
+        S: Clone,
+    {
+        Context {
+            kinds: Kinds::new(self.locking, Some(self.kinds.clone())),
+            hasher: self.hasher.clone(),
+            threads: self.threads.clone(),
+        }
+    }
+
+    reading_methods!([T: ?Sized + Kind]);
+
+    /// As [`Context::usage`].
+    pub fn usage(&self) -> Vec<KindUsage> {
+        self.kinds.usage()
+    }
+
+    /// As [`Context::memory_usage`].
+    pub fn memory_usage(&self) -> usize {
+        self.kinds.budget().used()
+    }
+
+    #[inline(always)]
+    fn hash_of(&self, key: &(impl ?Sized + Hash)) -> Hash32 {
+        Hash32::of(key, &self.hasher)
+    }
+
+    #[inline(always)]
+    fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
+        self.kinds.table()
+    }
+
+    #[inline(always)]
+    fn lookup<T: ?Sized + Kind>(
+        &self,
+        hash: Hash32,
+        key: &(impl ?Sized + Equivalent<T>),
+    ) -> Option<Entry<'_, T>> {
+        self.kinds.get(hash, key)
+    }
+}
+
+impl<T: ?Sized + Kind, S: BuildHasher> Index<Id<T>> for FrozenContext<S> {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, id: Id<T>) -> &T {
+        Interned::get(self.interned(id))
+    }
+}
+
+impl<S> fmt::Debug for FrozenContext<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FrozenContext")
+            .field("usage", &self.kinds.usage())
+            .finish_non_exhaustive()
+    }
+}

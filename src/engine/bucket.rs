@@ -1,0 +1,211 @@
+//! One cache line of slots, and the word that a slot holds.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use super::sync::{Acquire, AtomicU64, Relaxed, Release, TINY};
+
+pub(super) const BUCKET_SLOTS: usize = if TINY { 2 } else { 8 };
+
+const EMPTY: u64 = 0;
+const FROZEN: u64 = 1;
+
+/// 31 well-mixed bits above a set bit, which tells a filled slot from a vacant one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Hash32(u32);
+
+impl Hash32 {
+    /// Mixes again, since the user's hasher may be weak in the bits that the trie uses.
+    #[inline(always)]
+    #[expect(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
+    pub(crate) fn of(key: &(impl ?Sized + Hash), hasher: &impl BuildHasher) -> Self {
+        let mut state = hasher.build_hasher();
+        key.hash(&mut state);
+        let product = u128::from(state.finish()) * 0x9E37_79B9_7F4A_7C15;
+        Self(((product as u64 ^ (product >> 64) as u64) >> 32) as u32 | 1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+/// A hash above a locator, which tells the store where the value is.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Word(pub(super) u64);
+
+impl Word {
+    #[inline(always)]
+    pub(super) fn new(hash: Hash32, locator: u32) -> Self {
+        Self(u64::from(hash.0) << 32 | u64::from(locator))
+    }
+
+    #[inline(always)]
+    pub(super) fn hash(self) -> Hash32 {
+        Hash32((self.0 >> 32) as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn locator(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+/// Why a slot refused a word.
+#[derive(PartialEq, Eq)]
+pub(super) enum Refusal {
+    Filled,
+    Frozen,
+}
+
+#[derive(Default)]
+#[repr(transparent)]
+pub(super) struct Slot(AtomicU64);
+
+impl Slot {
+    /// Acquire: pairs with `publish` and `overwrite`, and brings the value along.
+    #[inline(always)]
+    pub(super) fn load(&self) -> Word {
+        Word(self.0.load(Acquire))
+    }
+
+    /// The slot's locator, if its word has `hash`.
+    #[inline(always)]
+    pub(super) fn locator_for(&self, hash: Hash32) -> Option<u32> {
+        let word = self.load();
+        (word.hash() == hash).then_some(word.locator())
+    }
+
+    /// Fills an empty slot. Release: pairs with `load`. A loser learns nothing but to look again.
+    #[inline(always)]
+    pub(super) fn publish(&self, word: Word) -> Result<(), Refusal> {
+        match self.0.compare_exchange(EMPTY, word.0, Release, Relaxed) {
+            Ok(_) => Ok(()),
+            Err(FROZEN) => Err(Refusal::Frozen),
+            Err(_) => Err(Refusal::Filled),
+        }
+    }
+
+    /// Writes a slot that no other thread writes. Release: a stale reader's `load` must see the
+    /// word's value, and that the leaf's former node was replaced.
+    #[inline(always)]
+    pub(super) fn overwrite(&self, word: Word) {
+        self.0.store(word.0, Release);
+    }
+}
+
+/// Slots fill in order, so everything after the first vacant slot is empty.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub(super) struct Bucket(pub(super) [Slot; BUCKET_SLOTS]);
+
+impl Bucket {
+    /// The locator in the first slot that has `hash`, found without a branch on its position.
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: Hash32) -> Option<u32> {
+        let matches = self.snapshot().matching(hash).0 | 1 << (BUCKET_SLOTS - 1);
+        self.0[matches.trailing_zeros() as usize].locator_for(hash)
+    }
+
+    #[inline(always)]
+    pub(super) fn snapshot(&self) -> Snapshot {
+        Snapshot(scan::load(self))
+    }
+
+    /// Stops inserts by freezing the first vacant slot, and returns how many are filled.
+    #[inline]
+    pub(super) fn freeze(&self) -> usize {
+        (self.snapshot().filled()..BUCKET_SLOTS)
+            .find(|&position| {
+                // Acquire: a word that beat the freeze is about to be copied; see `Slot::load`.
+                let slot = &self.0[position].0;
+                matches!(
+                    slot.compare_exchange(EMPTY, FROZEN, Acquire, Acquire),
+                    Ok(_) | Err(FROZEN)
+                )
+            })
+            .unwrap_or(BUCKET_SLOTS)
+    }
+}
+
+/// The hashes in a bucket, each read once with `Acquire`.
+#[derive(Clone, Copy)]
+pub(super) struct Snapshot(scan::Hashes);
+
+impl Snapshot {
+    #[inline(always)]
+    pub(super) fn matching(self, hash: Hash32) -> Positions {
+        Positions(scan::equal_to(self.0, hash.0))
+    }
+
+    /// The number of slots before the first vacant one.
+    #[inline(always)]
+    pub(super) fn filled(self) -> usize {
+        (scan::equal_to(self.0, 0) | 1 << BUCKET_SLOTS).trailing_zeros() as usize
+    }
+}
+
+/// A set of slots in a bucket, one bit each.
+pub(super) struct Positions(u32);
+
+impl Iterator for Positions {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let position = std::num::NonZero::new(self.0)?.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(position as usize % BUCKET_SLOTS)
+    }
+}
+
+cfg_select! {
+    all(target_arch = "x86_64", target_feature = "sse2", not(any(crossbeam_loom, uniquer_steps, miri))) => {
+        use sse2 as scan;
+
+        mod sse2;
+    }
+    _ => {
+        use portable as scan;
+    }
+}
+
+/// The definition of a scan, and what every target but x86-64 runs.
+#[allow(dead_code, reason = "on x86-64 only the tests use it")]
+mod portable {
+    use super::{BUCKET_SLOTS, Bucket};
+
+    pub(super) type Hashes = [u32; BUCKET_SLOTS];
+
+    #[inline(always)]
+    pub(super) fn load(bucket: &Bucket) -> Hashes {
+        bucket.0.each_ref().map(|slot| slot.load().hash().0)
+    }
+
+    #[inline(always)]
+    pub(super) fn equal_to(hashes: Hashes, hash: u32) -> u32 {
+        (0..BUCKET_SLOTS).fold(0, |bits, at| bits | u32::from(hashes[at] == hash) << at)
+    }
+}
+
+/// Asks the processor to start loading `address`, which need not be valid.
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    cfg_select! {
+        all(target_arch = "x86_64", target_feature = "sse") => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: the target has SSE, and a prefetch never faults.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        }
+        all(target_arch = "aarch64", not(miri)) => {
+            // SAFETY: a prefetch never faults, and changes no state.
+            unsafe {
+                std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address,
+                    options(readonly, nostack, preserves_flags));
+            }
+        }
+        _ => {
+            let _ = address;
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Compares a bucket's eight hashes at once.
+
+use std::arch::asm;
+use std::arch::x86_64::{
+    __m128i, _mm_cmpeq_epi32, _mm_movemask_epi8, _mm_packs_epi16, _mm_packs_epi32, _mm_set1_epi32,
+    _mm_setzero_si128,
+};
+
+use super::Bucket;
+
+pub(super) type Hashes = [__m128i; 2];
+
+/// Gathers the upper halves of the four slots at `$offset`. Code built for AVX gets that
+/// encoding, since mixing the two stalls some processors.
+macro_rules! gather {
+    ($to:literal, $offset:literal) => {
+        cfg_select! {
+            target_feature = "avx" => concat!(
+                "vmovaps ", $to, ", [{bucket:r} + ", $offset, "]\n",
+                "vshufps ", $to, ", ", $to, ", [{bucket:r} + ", $offset, " + 16], 0xDD"
+            ),
+            _ => concat!(
+                "movaps ", $to, ", [{bucket:r} + ", $offset, "]\n",
+                "shufps ", $to, ", [{bucket:r} + ", $offset, " + 16], 0xDD"
+            ),
+        }
+    };
+}
+
+#[inline(always)]
+pub(super) fn load(bucket: &Bucket) -> Hashes {
+    let (low, high);
+    // SAFETY: the bucket is 64 aligned bytes. An intrinsic would be a non-atomic read, hence a
+    // data race. These instructions do what `portable::load` may do: on x86-64 an aligned vector
+    // load never tears a 32-bit lane, and every load acquires. The block is not `readonly`, so
+    // the compiler keeps later accesses after it.
+    unsafe {
+        asm!(
+            gather!("{low}", 0),
+            gather!("{high}", 32),
+            bucket = in(reg) bucket,
+            low = out(xmm_reg) low,
+            high = out(xmm_reg) high,
+            options(nostack, preserves_flags),
+        );
+    }
+    [low, high]
+}
+
+#[inline(always)]
+pub(super) fn equal_to([low, high]: Hashes, hash: u32) -> u32 {
+    // SAFETY: this module is built only for targets with SSE2.
+    unsafe {
+        let hash = _mm_set1_epi32(hash.cast_signed());
+        let lanes = _mm_packs_epi32(_mm_cmpeq_epi32(low, hash), _mm_cmpeq_epi32(high, hash));
+        _mm_movemask_epi8(_mm_packs_epi16(lanes, _mm_setzero_si128())).cast_unsigned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Word, portable};
+    use super::*;
+
+    #[test]
+    fn agrees_with_the_portable_scan() {
+        const HASHES: [u32; 3] = [0, 7, 0x8000_0001];
+        for pattern in 0..3_usize.pow(8) {
+            let bucket = Bucket::default();
+            for (position, slot) in (0..).zip(&bucket.0) {
+                let hash = HASHES[pattern / 3_usize.pow(position) % 3];
+                // A locator that equals a hash shows a scan of the wrong half.
+                slot.overwrite(Word(u64::from(hash) << 32 | 7));
+            }
+            for hash in HASHES {
+                let expected = portable::equal_to(portable::load(&bucket), hash);
+                assert_eq!(equal_to(load(&bucket), hash), expected);
+            }
+        }
+    }
+}

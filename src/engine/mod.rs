@@ -1,0 +1,40 @@
+//! The engine: all of the crate's `unsafe`, behind a safe front. It knows nothing of symbols or
+//! pools. `docs/architecture.md` has a map of these modules and the protocol that they follow.
+
+#![allow(unsafe_code)]
+
+mod bucket;
+mod chains;
+mod directory;
+mod handle;
+mod hasher;
+mod heap;
+mod index;
+mod kinds;
+mod leaf;
+mod mode;
+mod node;
+mod pages;
+mod plain;
+mod record;
+mod seat;
+mod shape;
+mod solo;
+mod spares;
+mod store;
+pub(crate) mod sync;
+mod table;
+mod trie;
+mod view;
+mod worker;
+
+pub(crate) use bucket::Hash32;
+pub use handle::{Entry, Id, Interned};
+pub use hasher::{DefaultHashBuilder, DefaultHasher};
+pub(crate) use kinds::{FrozenKinds, Kinds};
+pub use kinds::{Kind, KindUsage};
+pub(crate) use mode::Family;
+pub use shape::{HeaderSlice, InternClone, Internable, Source};
+pub(crate) use solo::Solo;
+pub(crate) use table::Table;
+pub(crate) use view::View;

@@ -1,0 +1,149 @@
+//! The locking mode and the handshake that changes it: rules M1 to M4 of `docs/architecture.md`.
+
+use super::index::Index;
+use super::seat::{Seat, Token};
+use super::sync::{Acquire, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence, lock};
+
+/// A state in the low two bits, under a generation that every change increments.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct ModeWord(u64);
+
+impl ModeWord {
+    const ON: u64 = 0;
+    const OFF: u64 = 1;
+    const CHANGING: u64 = 2;
+    const STATE: u64 = 3;
+
+    #[inline(always)]
+    pub(super) fn is_on(self) -> bool {
+        self.0 & Self::STATE == Self::ON
+    }
+
+    #[inline(always)]
+    fn is_off(self) -> bool {
+        self.0 & Self::OFF != 0
+    }
+
+    fn next(self, state: u64) -> Self {
+        Self((self.0 | Self::STATE) + 1 + state)
+    }
+}
+
+pub(crate) struct Mode {
+    word: AtomicU64,
+    /// The token of the thread that may use plain maps. Written only during a change, and read
+    /// after the word, so `Relaxed` is enough.
+    owner: AtomicU64,
+    /// Held for the length of a change. Threads that meet one sleep on it.
+    changing: Mutex<()>,
+}
+
+impl Mode {
+    pub(super) fn new(locking: bool) -> Self {
+        let (word, owner) = if locking {
+            (ModeWord::ON, 0)
+        } else {
+            (ModeWord::OFF, Seat::current().token().0)
+        };
+        Self {
+            word: AtomicU64::new(word),
+            owner: AtomicU64::new(owner),
+            changing: Mutex::new(()),
+        }
+    }
+
+    /// Acquire: pairs with the store that ends a change, and brings along what it copied.
+    #[inline(always)]
+    pub(super) fn load(&self) -> ModeWord {
+        ModeWord(self.word.load(Acquire))
+    }
+
+    /// Whether `word`, just loaded, lets the holder of `token` use its plain maps.
+    #[inline(always)]
+    pub(super) fn is_owned_by(&self, word: ModeWord, token: Token) -> bool {
+        word.is_off() && self.owner.load(Relaxed) == token.0
+    }
+
+    /// The inserter's half of the handshake, after it raised its busy flag (M2).
+    #[inline(always)]
+    pub(super) fn is_still(&self, word: ModeWord) -> bool {
+        // Excludes: this thread misses "changing" while the changer misses the flag. Pairs with
+        // the fence in `change`.
+        fence(SeqCst);
+        self.load() == word
+    }
+}
+
+/// The tables that share one [`Mode`].
+pub(crate) trait Family: Sized {
+    fn mode(&self) -> &Mode;
+
+    fn indexes(&self) -> impl Iterator<Item = &Index>;
+
+    /// Returns a word under which this thread may look up and insert, turning locking on if it
+    /// is off for another thread (M1).
+    #[inline(always)]
+    fn enter(&self) -> ModeWord {
+        let mode = self.mode();
+        loop {
+            let word = mode.load();
+            if word.is_on() || mode.is_owned_by(word, Token::current()) {
+                return word;
+            }
+            self.set_locking(true);
+        }
+    }
+
+    /// Makes this thread the owner if locking is off: with `&mut`, there is no second thread.
+    #[inline(always)]
+    fn take_over(&self) {
+        let word = self.mode().load();
+        if word.is_off() && !self.mode().is_owned_by(word, Token::current()) {
+            self.set_locking(false);
+        }
+    }
+
+    /// Waits out a change that is under way.
+    fn is_locking(&self) -> bool {
+        let mode = self.mode();
+        let word = mode.load();
+        if word.is_on() || word.is_off() {
+            return word.is_on();
+        }
+        let _settled = lock(&mode.changing);
+        mode.load().is_on()
+    }
+
+    /// Turns locking on, or off with the calling thread as the owner.
+    #[cold]
+    fn set_locking(&self, locking: bool) {
+        if !(locking && self.mode().load().is_on()) {
+            change(self, locking, &Seat::current());
+        }
+    }
+}
+
+/// The changer's half of the handshake (M3).
+fn change(family: &impl Family, locking: bool, seat: &Seat) {
+    let mode = family.mode();
+    let _changing = lock(&mode.changing);
+    let old = mode.load();
+    if (locking && old.is_on()) || (!locking && mode.is_owned_by(old, seat.token())) {
+        return;
+    }
+    // Relaxed: the fence orders it.
+    mode.word.store(old.next(ModeWord::CHANGING).0, Relaxed);
+    // Pairs with the fence in `is_still`.
+    fence(SeqCst);
+    for index in family.indexes() {
+        index.wait_until_idle();
+        if old.is_off() {
+            // SAFETY: the mode is "changing" and no flag of this table is up.
+            unsafe { index.absorb_plain(old, seat) };
+        }
+    }
+    mode.owner.store(seat.token().0, Relaxed);
+    let state = if locking { ModeWord::ON } else { ModeWord::OFF };
+    // Release: pairs with `load`.
+    mode.word.store(old.next(state).0, Release);
+}

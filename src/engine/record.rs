@@ -1,0 +1,118 @@
+//! How one value lies in memory.
+//!
+//! A sized value is its own record, and its locator is its index. Any other has a header:
+//!
+//! ```text
+//! [length: u32, only from 255 items]  index: u32  length: u8  [padding]  value
+//!                                     ^ the locator and `Interned` point here
+//! ```
+
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use super::pages::Unit;
+use super::shape::Shape;
+
+const LENGTH_OFFSET: usize = 4;
+const LONG: u8 = u8::MAX;
+
+/// A pointer to the record of a `T`, which may not be written yet.
+pub(super) struct Record<T: ?Sized>(pub(super) NonNull<u8>, PhantomData<*const T>);
+
+impl<T: ?Sized> Clone for Record<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Record<T> {}
+
+impl<T: ?Sized + Shape> Record<T> {
+    const VALUE_OFFSET: usize = if T::IS_SIZED {
+        0
+    } else {
+        (LENGTH_OFFSET + 1).next_multiple_of(T::ALIGN)
+    };
+
+    /// What a locator counts.
+    pub(super) const UNIT: Unit = if T::IS_SIZED {
+        Unit::uninit(T::FIXED_SIZE, T::ALIGN)
+    } else {
+        let align = if T::ALIGN < 4 { 4 } else { T::ALIGN };
+        Unit::uninit(align, align)
+    };
+
+    #[inline(always)]
+    pub(super) fn at(address: NonNull<u8>) -> Self {
+        Self(address, PhantomData)
+    }
+
+    /// For an unsized value of `len` items: the units before the locator, and the units in all.
+    #[inline(always)]
+    pub(super) fn extent(len: usize) -> Option<(u32, u32)> {
+        let len = u32::try_from(len).ok()?;
+        let bytes = (T::ITEM_SIZE as u64).checked_mul(len.into())?;
+        let bytes = bytes.checked_add((Self::VALUE_OFFSET + T::FIXED_SIZE) as u64)?;
+        let lead = u32::from(len >= LONG.into());
+        let units = bytes.div_ceil(Self::UNIT.size() as u64) + u64::from(lead);
+        Some((lead, units.try_into().ok()?))
+    }
+
+    #[inline(always)]
+    pub(super) fn value_address(self) -> *mut u8 {
+        self.0.as_ptr().wrapping_add(Self::VALUE_OFFSET)
+    }
+
+    /// # Safety
+    /// `T` is unsized, and the record has the `extent` of `len` and is not shared yet.
+    #[inline(always)]
+    pub(super) unsafe fn write_len(self, len: usize) {
+        let short = u8::try_from(len).unwrap_or(LONG);
+        // SAFETY: the extent includes the header, and a lead unit for a long value.
+        unsafe {
+            self.0.add(LENGTH_OFFSET).write(short);
+            if short == LONG {
+                self.0.cast::<u32>().sub(1).write(len as u32);
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `write_len`.
+    #[inline(always)]
+    pub(super) unsafe fn write_index(self, index: u32) {
+        // SAFETY: the header starts with the index, and units are at least 4-aligned.
+        unsafe { self.0.cast::<u32>().write(index) }
+    }
+
+    /// # Safety
+    /// The record is written, and is at `locator`.
+    #[inline(always)]
+    pub(super) unsafe fn index(self, locator: u32) -> u32 {
+        if T::IS_SIZED {
+            return locator;
+        }
+        // SAFETY: see `write_index`.
+        unsafe { self.0.cast::<u32>().read() }
+    }
+
+    /// # Safety
+    /// The record's length is written.
+    #[inline(always)]
+    pub(super) unsafe fn value(self) -> *mut T {
+        if T::IS_SIZED {
+            return T::from_parts(self.value_address(), 0);
+        }
+        // SAFETY: this reads what `write_len` wrote.
+        let len = unsafe {
+            match self.0.add(LENGTH_OFFSET).read() {
+                LONG => {
+                    std::hint::cold_path();
+                    self.0.cast::<u32>().sub(1).read() as usize
+                }
+                short => short.into(),
+            }
+        };
+        T::from_parts(self.value_address(), len)
+    }
+}

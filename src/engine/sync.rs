@@ -1,0 +1,98 @@
+//! The one place that names synchronisation primitives, so that loom runs the shipped code.
+//!
+//! Counters that publish nothing (byte counts, owner stamps) use `std` directly: modelling them
+//! would multiply executions and check nothing.
+
+pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+
+pub(crate) use primitives::*;
+
+/// Shrinks leaves so that a handful of inserts reaches every rare path.
+pub(crate) const TINY: bool = cfg!(any(crossbeam_loom, uniquer_steps));
+
+/// Shrinks fixed arrays of atomics, each of which loom tracks in every execution.
+pub(crate) const MODELLED: bool = cfg!(crossbeam_loom);
+
+/// Locks `mutex`. No user code runs under ours, so poison carries no meaning.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+#[cfg(not(crossbeam_loom))]
+mod primitives {
+    pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
+    pub(crate) use std::sync::{Mutex, MutexGuard};
+
+    /// `std`'s cell behind loom's closure interface.
+    #[derive(Default)]
+    pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+    impl<T> UnsafeCell<T> {
+        #[inline(always)]
+        pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
+            read(self.0.get())
+        }
+
+        #[inline(always)]
+        pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
+            write(self.0.get())
+        }
+    }
+
+    /// Waits for another thread to make `done` true.
+    pub(crate) fn spin_until(done: impl Fn() -> bool) {
+        let backoff = crossbeam_utils::Backoff::new();
+        while !done() {
+            backoff.snooze();
+        }
+    }
+
+    /// Declares a thread-local with a constant initial value.
+    macro_rules! per_thread {
+        (static $name:ident: $type:ty = $value:expr) => {
+            std::thread_local!(static $name: $type = const { $value });
+        };
+    }
+
+    /// The process's one value of a type, made on first use without a lock.
+    macro_rules! per_process {
+        ($type:ty) => {{
+            static VALUE: once_cell::race::OnceBox<$type> = once_cell::race::OnceBox::new();
+            VALUE.get_or_init(Box::default)
+        }};
+    }
+
+    pub(crate) use {per_process, per_thread};
+}
+
+#[cfg(crossbeam_loom)]
+mod primitives {
+    pub(crate) use loom::cell::UnsafeCell;
+    pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
+    pub(crate) use loom::sync::{Mutex, MutexGuard};
+
+    pub(crate) fn spin_until(done: impl Fn() -> bool) {
+        while !done() {
+            loom::thread::yield_now();
+        }
+    }
+
+    macro_rules! per_thread {
+        (static $name:ident: $type:ty = $value:expr) => {
+            loom::thread_local!(static $name: $type = $value);
+        };
+    }
+
+    macro_rules! per_process {
+        ($type:ty) => {{
+            loom::lazy_static! {
+                static ref VALUE: $type = Default::default();
+            }
+            &*VALUE
+        }};
+    }
+
+    pub(crate) use {per_process, per_thread};
+}

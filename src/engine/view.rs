@@ -1,0 +1,276 @@
+//! Lookups and inserts: a table together with the mode that governs it.
+
+use std::borrow::Borrow;
+use std::mem;
+
+use equivalent::Equivalent;
+
+use super::bucket::{Hash32, Word, prefetch};
+use super::handle::Entry;
+use super::index::{Absence, Inserter, Rejected};
+use super::mode::Family;
+use super::seat::Seat;
+use super::shape::{Shape, Source};
+use super::table::Table;
+use crate::CapacityError;
+
+/// From this many entries or so, a table has outgrown the caches and prefetching pays.
+const PREFETCH_FROM: u32 = 1 << 17;
+/// A string's record often ends in the cache line after the one where it starts.
+const TYPICAL_RECORD_BYTES: usize = 32;
+
+/// With `EXCLUSIVE`, nothing else can use the table while this exists, not even user code.
+pub(crate) struct View<'a, T: ?Sized, F, const EXCLUSIVE: bool = false> {
+    table: &'a Table<T>,
+    family: &'a F,
+}
+
+impl<T: ?Sized, F, const EXCLUSIVE: bool> Clone for View<'_, T, F, EXCLUSIVE> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized, F, const EXCLUSIVE: bool> Copy for View<'_, T, F, EXCLUSIVE> {}
+
+impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXCLUSIVE> {
+    /// # Safety
+    /// `family` visits `table`, and with `EXCLUSIVE` is borrowed mutably for `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn new(table: &'a Table<T>, family: &'a F) -> Self {
+        Self { table, family }
+    }
+
+    /// The common hit: one bucket, one comparison.
+    #[inline(always)]
+    fn guess<Q: ?Sized + Equivalent<T>>(self, hash: Hash32, key: &Q) -> Option<Entry<'a, T>> {
+        let locator = self.table.raw.index.guess(self.family.mode(), hash)?;
+        // SAFETY: the index holds only this table's published words.
+        unsafe { self.table.entry_if(locator, key) }
+    }
+
+    #[inline(always)]
+    fn find(
+        self,
+        hash: Hash32,
+        rejected: &mut Rejected,
+        is_match: impl Fn(&T) -> bool,
+    ) -> Result<Entry<'a, T>, Absence<'a>> {
+        // SAFETY: see `guess`.
+        let entry = |locator| unsafe { self.table.entry(locator) };
+        let is_match = |locator| is_match(entry(locator).value());
+        (self
+            .table
+            .raw
+            .index
+            .find(self.family, hash, rejected, is_match))
+        .map(entry)
+    }
+
+    /// The first search after a guess has failed.
+    #[inline(always)]
+    fn find_in_any_layer<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+        rejected: &mut Rejected,
+    ) -> Result<Entry<'a, T>, Absence<'a>> {
+        if let Some(base) = self.table.base() {
+            self.family.enter();
+            if let Some(entry) = base.get_frozen(hash, key) {
+                return Ok(entry);
+            }
+        }
+        self.find(hash, rejected, |stored| key.equivalent(stored))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'a, T>> {
+        self.guess(hash, key)
+            .or_else(|| self.get_thoroughly(hash, key))
+    }
+
+    #[inline(never)]
+    fn get_thoroughly<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'a, T>> {
+        self.find_in_any_layer(hash, key, &mut Rejected::default())
+            .ok()
+    }
+
+    /// Finds `key`, or stores what `make` returns.
+    #[inline(always)]
+    pub(crate) fn intern<Q: ?Sized + Equivalent<T>, V: Source<T>, E: From<CapacityError>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+        make: impl FnOnce() -> Result<V, E>,
+    ) -> Result<Entry<'a, T>, E> {
+        if let Some(entry) = self.guess(hash, key) {
+            return Ok(entry);
+        }
+        self.intern_thoroughly::<Q, _, _, _>(
+            hash,
+            key,
+            |_| make(),
+            move |_, stored| key.equivalent(stored),
+        )
+    }
+
+    /// Finds `key`, or stores what `into_value` turns it into.
+    #[inline(always)]
+    pub(crate) fn intern_consuming<Q: ?Sized + Equivalent<T>, K: Borrow<Q>, V: Source<T>>(
+        self,
+        hash: Hash32,
+        key: K,
+        into_value: impl FnOnce(K) -> V,
+    ) -> Result<Entry<'a, T>, CapacityError>
+    where
+        T: Eq,
+    {
+        if let Some(entry) = self.guess(hash, key.borrow()) {
+            return Ok(entry);
+        }
+        self.intern_thoroughly::<Q, _, _, _>(hash, key, |key| Ok(into_value(key)), T::eq)
+    }
+
+    /// `make` consumes the key, so after a lost race `is_same` compares the new value with others.
+    #[inline(never)]
+    fn intern_thoroughly<
+        Q: ?Sized + Equivalent<T>,
+        K: Borrow<Q>,
+        V: Source<T>,
+        E: From<CapacityError>,
+    >(
+        self,
+        hash: Hash32,
+        key: K,
+        make: impl FnOnce(K) -> Result<V, E>,
+        is_same: impl Fn(&T, &T) -> bool,
+    ) -> Result<Entry<'a, T>, E> {
+        let (raw, mode) = (&self.table.raw, self.family.mode());
+        if EXCLUSIVE {
+            self.family.take_over();
+        }
+        let mut rejected = Rejected::default();
+        let mut absence = match self.find_in_any_layer(hash, key.borrow(), &mut rejected) {
+            Ok(entry) => return Ok(entry),
+            Err(absence) => absence,
+        };
+        let source = make(key)?;
+        let seat = Seat::current();
+        let inserter = Inserter {
+            worker: raw.index.worker(&seat),
+            shared: (!EXCLUSIVE).then_some((mode, &*seat)),
+        };
+        // SAFETY: all three belong to this table of `T`.
+        let draft = unsafe { raw.store.draft(source, inserter.worker, &raw.index.heap) }?;
+        let word = Word::new(hash, draft.locator);
+        loop {
+            if raw
+                .index
+                .publish(inserter, &absence, word, || draft.mark())?
+            {
+                mem::forget(draft);
+                return Ok(Entry {
+                    inserted: true,
+                    // SAFETY: this call has just published it.
+                    ..unsafe { self.table.entry(word.locator()) }
+                });
+            }
+            absence = match self.find_again(hash, &mut rejected, &|stored| {
+                is_same(draft.value(), stored)
+            }) {
+                Ok(entry) => return Ok(entry),
+                Err(absence) => absence,
+            };
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_again(
+        self,
+        hash: Hash32,
+        rejected: &mut Rejected,
+        is_match: &dyn Fn(&T) -> bool,
+    ) -> Result<Entry<'a, T>, Absence<'a>> {
+        self.find(hash, rejected, is_match)
+    }
+
+    /// Whether the table has outgrown the caches, so that the two calls below pay.
+    #[inline(always)]
+    pub(crate) fn wants_prefetch(self) -> bool {
+        self.table.index_end() >= PREFETCH_FROM
+    }
+
+    /// Starts loading the bucket of `hash`.
+    #[inline(always)]
+    pub(crate) fn prefetch_bucket(self, hash: Hash32) {
+        prefetch(self.table.raw.index.trie.directory().bucket(hash));
+    }
+
+    /// Starts loading the value that the bucket of `hash` suggests.
+    #[inline(always)]
+    pub(crate) fn prefetch_value(self, hash: Hash32) {
+        let raw = &self.table.raw;
+        if let Some(locator) = raw.index.guess(self.family.mode(), hash) {
+            // SAFETY: see `guess`.
+            let start = unsafe { raw.store.record::<T>(locator) }.0.as_ptr();
+            prefetch(start);
+            if !T::IS_SIZED {
+                prefetch(start.wrapping_add(TYPICAL_RECORD_BYTES));
+            }
+        }
+    }
+}
+
+impl<T: ?Sized + Shape> Table<T> {
+    /// # Safety
+    /// `locator` came from a word that this table published.
+    #[inline(always)]
+    unsafe fn entry_if<Q: ?Sized + Equivalent<T>>(
+        &self,
+        locator: u32,
+        key: &Q,
+    ) -> Option<Entry<'_, T>> {
+        // SAFETY: the caller's promise.
+        let entry = unsafe { self.entry(locator) };
+        key.equivalent(entry.value()).then_some(entry)
+    }
+
+    /// Looks `key` up in a frozen table and its bases, whose entries are all in their tries.
+    #[inline(always)]
+    pub(super) fn get_frozen<Q: ?Sized + Equivalent<T>>(
+        &self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'_, T>> {
+        let guess = self.raw.index.trie.guess(hash);
+        // SAFETY: the trie holds only this table's published words.
+        let entry = guess.and_then(|locator| unsafe { self.entry_if(locator, key) });
+        entry.or_else(|| self.get_frozen_thoroughly(hash, key))
+    }
+
+    #[inline(never)]
+    fn get_frozen_thoroughly<Q: ?Sized + Equivalent<T>>(
+        &self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'_, T>> {
+        let mut found = None;
+        // A frozen trie replaces no leaves, so one probe is final.
+        self.raw.index.trie.probe(hash, |locator| {
+            // SAFETY: see `get_frozen`.
+            found = unsafe { self.entry_if(locator, key) };
+            found.is_some()
+        });
+        found.or_else(|| self.base()?.get_frozen(hash, key))
+    }
+}

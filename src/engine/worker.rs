@@ -1,0 +1,122 @@
+//! What one table keeps for one seat.
+
+use std::marker::PhantomData;
+
+use super::bucket::Word;
+use super::plain::Plain;
+use super::spares::Spares;
+use super::store::Reserves;
+use super::sync::{Acquire, AtomicU64, Relaxed, Release, UnsafeCell, spin_until};
+
+#[derive(Default)]
+pub(super) struct Worker {
+    /// Twice the entries that this seat has inserted, plus the busy flag. Only the seat's holder
+    /// writes it. Every store is `Release`, and pairs with the `Acquire` loads below.
+    progress: AtomicU64,
+    /// The word of the latest insert that raised the flag.
+    pending: AtomicU64,
+    /// The holder writes this only where no changer can be reading it (M4).
+    plain: UnsafeCell<Plain>,
+    reserves: UnsafeCell<Reserves>,
+    spares: UnsafeCell<Spares>,
+}
+
+impl Worker {
+    pub(super) fn wait_until_idle(&self) {
+        spin_until(|| self.progress.load(Acquire).is_multiple_of(2));
+    }
+
+    /// The number of finished inserts, and the word of one that may be under way. Seeing a later
+    /// insert here implies seeing the earlier ones finished.
+    pub(super) fn status(&self) -> (u64, Option<Word>) {
+        let progress = self.progress.load(Acquire);
+        let is_busy = !progress.is_multiple_of(2);
+        (
+            progress / 2,
+            is_busy.then(|| Word(self.pending.load(Acquire))),
+        )
+    }
+
+    /// # Safety
+    /// The caller holds this worker's seat, or is changing the mode and has seen its flag down.
+    /// `read` runs no user code.
+    #[inline(always)]
+    pub(super) unsafe fn read_plain<R>(&self, read: impl FnOnce(&Plain) -> R) -> R {
+        // SAFETY: only the holder writes, and never during another thread's change (M4).
+        self.plain.with(|plain| read(unsafe { &*plain }))
+    }
+}
+
+/// Proof that the calling thread holds a worker's seat. The closures that its methods take are
+/// the engine's own: they run no user code, so they cannot be re-entered.
+#[derive(Clone, Copy)]
+pub(super) struct OwnWorker<'seat>(&'seat Worker, PhantomData<*const ()>);
+
+impl<'seat> OwnWorker<'seat> {
+    /// # Safety
+    /// The calling thread holds the worker's seat for as long as it uses the result.
+    #[inline(always)]
+    pub(super) unsafe fn new(worker: &'seat Worker) -> Self {
+        Self(worker, PhantomData)
+    }
+
+    #[inline(always)]
+    pub(super) fn raise_flag(self, word: Word) -> BusyFlag<'seat> {
+        let worker = self.0;
+        // Relaxed: this thread, or the seat's last holder, wrote it.
+        let progress = worker.progress.load(Relaxed);
+        worker.pending.store(word.0, Release);
+        worker.progress.store(progress + 1, Release);
+        BusyFlag { worker, progress }
+    }
+
+    #[inline(always)]
+    pub(super) fn with_reserves<R>(self, work: impl FnOnce(&mut Reserves) -> R) -> R {
+        // SAFETY: only the seat's holder uses this cell, one call at a time (see the type).
+        self.0
+            .reserves
+            .with_mut(|reserves| work(unsafe { &mut *reserves }))
+    }
+
+    pub(super) fn with_spares<R>(self, work: impl FnOnce(&mut Spares) -> R) -> R {
+        // SAFETY: as for `with_reserves`.
+        self.0
+            .spares
+            .with_mut(|spares| work(unsafe { &mut *spares }))
+    }
+
+    #[inline(always)]
+    pub(super) fn read_plain<R>(self, read: impl FnOnce(&Plain) -> R) -> R {
+        // SAFETY: this thread holds the seat (see the type).
+        unsafe { self.0.read_plain(read) }
+    }
+
+    /// # Safety
+    /// No other thread is changing the mode: the handshake succeeded and the flag is still up,
+    /// or this thread is the changer, or the table is borrowed mutably.
+    #[inline(always)]
+    pub(super) unsafe fn write_plain<R>(self, write: impl FnOnce(&mut Plain) -> R) -> R {
+        // SAFETY: only this thread and changers use the cell, and the caller rules those out.
+        self.0.plain.with_mut(|plain| write(unsafe { &mut *plain }))
+    }
+}
+
+/// Makes a mode change wait until it is dropped.
+pub(super) struct BusyFlag<'worker> {
+    worker: &'worker Worker,
+    progress: u64,
+}
+
+impl BusyFlag<'_> {
+    #[inline(always)]
+    pub(super) fn count_entry(&mut self) {
+        self.progress += 2;
+    }
+}
+
+impl Drop for BusyFlag<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.worker.progress.store(self.progress, Release);
+    }
+}

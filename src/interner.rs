@@ -1,0 +1,208 @@
+//! An interner for values of one type.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+use std::ops::Index;
+
+use equivalent::Equivalent;
+
+use crate::engine::{Family, Hash32, Solo, Table, View};
+use crate::error::or_panic;
+use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
+use crate::{
+    CapacityError, DefaultHashBuilder, Entry, ForeignHandle, HeaderSlice, Id, InternClone,
+    Internable, Interned, Iter, Source,
+};
+
+/// Gives each distinct value of `T` one handle, from any number of threads.
+///
+/// `T` is `str`, a slice, a [`HeaderSlice`] or any sized type. Values never move, and are dropped
+/// with the interner.
+///
+/// ```
+/// use uniquer::Interner;
+///
+/// let names = Interner::<str>::new();
+/// let main = names.intern("main");
+/// std::thread::scope(|threads| {
+///     threads.spawn(|| assert_eq!(names.intern("main"), main));
+/// });
+/// assert_eq!(&names[main], "main");
+/// assert_eq!(names.get("exit"), None);
+/// assert_eq!((names.len(), main.index()), (1, 0));
+/// ```
+///
+/// A custom key finds a value without building it, so data can be computed once:
+///
+/// ```
+/// use std::hash::{Hash, Hasher};
+/// use uniquer::{Equivalent, Interner};
+///
+/// #[derive(PartialEq, Eq)]
+/// struct Word { text: String, vowels: usize }
+///
+/// impl Hash for Word {
+///     fn hash<H: Hasher>(&self, state: &mut H) { self.text.hash(state) }
+/// }
+///
+/// impl Equivalent<Word> for str {
+///     fn equivalent(&self, word: &Word) -> bool { self == word.text }
+/// }
+///
+/// let words = Interner::<Word>::new();
+/// let make = || Word { text: "queue".into(), vowels: 4 };
+/// assert!(words.intern_with("queue", make).inserted());
+/// assert_eq!(words.get_by("queue").unwrap().value().vowels, 4);
+/// ```
+pub struct Interner<T: ?Sized, S = DefaultHashBuilder> {
+    engine: Solo<T>,
+    hasher: S,
+}
+
+impl<T: ?Sized + Internable> Interner<T> {
+    /// An empty interner with locking on.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty interner whose index has room for about `capacity` values while locking is on.
+    #[must_use]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self::with_capacity_and_hasher(capacity, DefaultHashBuilder::default())
+    }
+
+    /// An empty interner with locking on, or off with the calling thread as its owner.
+    #[must_use]
+    pub fn with_locking(locking: bool) -> Self {
+        Self {
+            engine: Solo::new(0, locking),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+}
+
+impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
+    /// An empty interner that hashes with `hasher`. A weak one costs speed, never correctness.
+    pub fn with_hasher(hasher: S) -> Self {
+        Self::with_capacity_and_hasher(0, hasher)
+    }
+
+    /// Both [`with_capacity`](Interner::with_capacity) and [`with_hasher`](Self::with_hasher).
+    pub fn with_capacity_and_hasher(capacity: usize, hasher: S) -> Self {
+        Self {
+            engine: Solo::new(capacity, true),
+            hasher,
+        }
+    }
+
+    interning_methods!([], []);
+    reading_methods!([]);
+
+    /// Sends new values to the lock-free trie. This takes time in proportion to what was interned
+    /// since locking went off, and is safe beside any other call.
+    pub fn enable_thread_safe_locking(&self) {
+        self.engine.set_locking(true);
+    }
+
+    /// Sends new values to a plain map that the calling thread owns. This is safe beside any other
+    /// call: if another thread interns or looks up, locking turns itself on again.
+    pub fn disable_thread_safe_locking(&self) {
+        self.engine.set_locking(false);
+    }
+
+    /// Whether locking is on.
+    pub fn is_thread_safe_locking_enabled(&self) -> bool {
+        self.engine.is_locking()
+    }
+
+    /// Drops every value and frees their memory. Earlier handles are refused from now on. The
+    /// mode and the memory limit stay.
+    pub fn clear(&mut self) {
+        self.engine.clear();
+    }
+
+    /// The bytes allocated for the values and their index, without heap memory that values own.
+    pub fn memory_usage(&self) -> usize {
+        self.engine.budget().used()
+    }
+
+    /// Refuses new values, with [`CapacityError::MemoryLimit`], where storing one would take
+    /// [`memory_usage`](Self::memory_usage) above `bytes`.
+    ///
+    /// Steps that must not fail can go past the limit: an index's bookkeeping, allocations that
+    /// threads make at the same moment, and the copy when locking turns on.
+    pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
+        self.engine.budget().set_limit(bytes);
+    }
+
+    /// Makes `index` the next one given out, in an interner that only this thread has filled.
+    #[cfg(any(test, feature = "serde"))]
+    pub(crate) fn skip_to(&mut self, index: u32) -> Result<(), CapacityError> {
+        self.engine.skip_to(index)
+    }
+
+    #[inline(always)]
+    fn hash_of(&self, key: &(impl ?Sized + Hash)) -> Hash32 {
+        Hash32::of(key, &self.hasher)
+    }
+
+    #[inline(always)]
+    fn table(&self) -> Option<&Table<T>> {
+        Some(self.engine.table())
+    }
+
+    #[inline(always)]
+    fn lookup(&self, hash: Hash32, key: &(impl ?Sized + Equivalent<T>)) -> Option<Entry<'_, T>> {
+        self.view().get(hash, key)
+    }
+
+    #[inline(always)]
+    fn view(&self) -> View<'_, T, Solo<T>> {
+        self.engine.view()
+    }
+
+    #[inline(always)]
+    fn view_mut(&mut self) -> View<'_, T, Solo<T>, true> {
+        self.engine.view_mut()
+    }
+}
+
+impl<I: Hash + Eq, S: BuildHasher> Interner<[I], S> {
+    list_methods!([]);
+}
+
+impl<H: Hash + Eq, I: Hash + Eq + Clone, S: BuildHasher> Interner<HeaderSlice<H, I>, S> {
+    header_methods!([]);
+}
+
+impl<T: ?Sized + Internable, S: BuildHasher + Default> Default for Interner<T, S> {
+    fn default() -> Self {
+        Self::with_hasher(S::default())
+    }
+}
+
+impl<T: ?Sized + Internable, S: BuildHasher> Index<Id<T>> for Interner<T, S> {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, id: Id<T>) -> &T {
+        Interned::get(self.interned(id))
+    }
+}
+
+impl<'a, T: ?Sized + Internable, S: BuildHasher> IntoIterator for &'a Interner<T, S> {
+    type Item = (Id<T>, &'a T);
+    type IntoIter = Iter<'a, T>;
+
+    fn into_iter(self) -> Iter<'a, T> {
+        self.iter()
+    }
+}
+
+impl<T: ?Sized + Internable + fmt::Debug, S: BuildHasher> fmt::Debug for Interner<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
+    }
+}

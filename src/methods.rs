@@ -1,0 +1,203 @@
+//! The calls that `Interner`, `Context` and `FrozenContext` have in common, written once.
+//!
+//! Each macro takes the generics that a method needs for its value type: none on an interner,
+//! whose `impl` names it. The type provides `hash_of`, `table`, `lookup`, `view` and `view_mut`.
+
+/// Lookups, and the ways from a handle or an index to a value.
+macro_rules! reading_methods {
+    ([$($generics:tt)*]) => {
+        /// The handle of `value`, if it was interned. This never inserts.
+        #[inline]
+        pub fn get<$($generics)*>(&self, value: &T) -> Option<Id<T>> {
+            self.lookup(self.hash_of(value), value).map(Entry::id)
+        }
+
+        /// The entry that `key` stands for, if there is one. `key` must hash as its value does.
+        #[inline]
+        pub fn get_by<$($generics)*>(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
+            self.lookup(self.hash_of(key), key)
+        }
+
+        /// The value of `id`. Indexing with `[]` is the form that panics.
+        ///
+        /// # Errors
+        /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear`.
+        #[inline]
+        pub fn resolve<$($generics)*>(&self, id: Id<T>) -> Result<&T, ForeignHandle> {
+            let interned = self.table().and_then(|table| table.resolve(id));
+            interned.map(Interned::get).ok_or(ForeignHandle)
+        }
+
+        /// The dereferencing handle for `id`.
+        ///
+        /// # Panics
+        /// Where [`resolve`](Self::resolve) gives an error.
+        #[inline]
+        #[track_caller]
+        pub fn interned<$($generics)*>(&self, id: Id<T>) -> Interned<'_, T> {
+            let interned = self.table().and_then(|table| table.resolve(id));
+            or_panic(interned.ok_or(ForeignHandle))
+        }
+
+        /// The handle whose [`index`](Id::index) is `index`, if there is one.
+        #[inline]
+        pub fn id_at<$($generics)*>(&self, index: u32) -> Option<Id<T>> {
+            Table::<T>::entry_at(self.table()?, index).map(Entry::id)
+        }
+
+        /// The value whose handle has `index`, if there is one.
+        #[inline]
+        pub fn value_at<$($generics)*>(&self, index: u32) -> Option<&T> {
+            Table::<T>::entry_at(self.table()?, index).map(Entry::value)
+        }
+
+        /// The number of distinct values. Inserts that are under way may or may not count.
+        pub fn len<$($generics)*>(&self) -> usize {
+            self.table().map_or(0, Table::<T>::len)
+        }
+
+        /// Whether [`len`](Self::len) is zero.
+        pub fn is_empty<$($generics)*>(&self) -> bool {
+            self.table().is_none_or(|table: &Table<T>| table.len() == 0)
+        }
+
+        /// The entries in index order: all that were interned before this call, and perhaps some
+        /// that are interned during it.
+        pub fn iter<$($generics)*>(&self) -> Iter<'_, T> {
+            Iter::new(self.table())
+        }
+    };
+}
+
+/// Every way to intern one value or a batch.
+macro_rules! interning_methods {
+    ([$($generics:tt)*], [$($sized_generics:tt)*]) => {
+        /// The handle of `value`, which is copied in if it is new.
+        ///
+        /// # Panics
+        /// If a new value does not fit. So does every call here that returns no `Result`.
+        #[inline]
+        #[track_caller]
+        pub fn intern<$($generics)*>(&self, value: &T) -> Id<T> where T: InternClone {
+            or_panic(self.try_intern(value))
+        }
+
+        /// As [`intern`](Self::intern).
+        ///
+        /// # Errors
+        /// If `value` is new and does not fit. Nothing is stored or lost.
+        #[inline(always)]
+        pub fn try_intern<$($generics)*>(&self, value: &T) -> Result<Id<T>, CapacityError> where T: InternClone {
+            self.view().intern(self.hash_of(value), value, move || Ok(value.source())).map(Entry::id)
+        }
+
+        /// As [`intern`](Self::intern), but an insert needs no fence and no atomic exchange. With
+        /// locking off, the calling thread becomes the owner.
+        #[inline]
+        #[track_caller]
+        pub fn intern_mut<$($generics)*>(&mut self, value: &T) -> Id<T> where T: InternClone {
+            let hash = self.hash_of(value);
+            or_panic(self.view_mut().intern(hash, value, move || Ok::<_, CapacityError>(value.source()))).id()
+        }
+
+        /// As [`intern`](Self::intern), but gives the handle that dereferences.
+        #[inline]
+        #[track_caller]
+        pub fn intern_ref<$($generics)*>(&self, value: &T) -> Interned<'_, T> where T: InternClone {
+            self.intern_with(value, move || value.source()).interned()
+        }
+
+        /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped.
+        #[inline]
+        #[track_caller]
+        pub fn intern_owned<$($sized_generics)*>(&self, value: T) -> Entry<'_, T> where T: Sized {
+            or_panic(self.view().intern_consuming::<T, _, _>(self.hash_of(&value), value, |value| value))
+        }
+
+        /// Looks `key` up, and only if it is absent calls `make` and stores the result.
+        ///
+        /// `key` must be equivalent to that result, and hash as it does. `make` may intern other
+        /// values. Threads that race may each call theirs; one result is kept, and the others are
+        /// dropped at once.
+        #[inline]
+        #[track_caller]
+        pub fn intern_with<$($generics)* V: Source<T>>(
+            &self,
+            key: &(impl ?Sized + Hash + Equivalent<T>),
+            make: impl FnOnce() -> V,
+        ) -> Entry<'_, T> {
+            or_panic(self.try_intern_with(key, || Ok::<_, CapacityError>(make())))
+        }
+
+        /// As [`intern_with`](Self::intern_with), with a constructor that can fail.
+        ///
+        /// # Errors
+        /// What `make` returned, or that its value did not fit. Nothing is stored.
+        #[inline(always)]
+        pub fn try_intern_with<$($generics)* V: Source<T>, E: From<CapacityError>>(
+            &self,
+            key: &(impl ?Sized + Hash + Equivalent<T>),
+            make: impl FnOnce() -> Result<V, E>,
+        ) -> Result<Entry<'_, T>, E> {
+            self.view().intern(self.hash_of(key), key, make)
+        }
+
+        /// Interns `values` in order, and passes each one's handle to `each`. In a table that has
+        /// outgrown the caches, this prefetches and is much faster than a loop.
+        #[inline]
+        #[track_caller]
+        pub fn intern_batch<'value, $($generics)*>(
+            &self,
+            values: impl IntoIterator<Item = &'value T>,
+            each: impl FnMut(Id<T>),
+        ) where T: InternClone + 'value {
+            crate::batch::intern_batch(self.view(), |value| self.hash_of(value), values, each);
+        }
+    };
+}
+
+/// Interning a slice from an iterator.
+macro_rules! list_methods {
+    ([$($generics:tt)*]) => {
+        /// Interns the list of `items`. Up to 16 are gathered without a heap allocation.
+        #[inline]
+        #[track_caller]
+        pub fn intern_iter<$($generics)*>(&self, items: impl IntoIterator<Item = I>) -> Entry<'_, [I]> {
+            or_panic(self.try_intern_iter(items.into_iter().map(Ok::<_, CapacityError>)))
+        }
+
+        /// As [`intern_iter`](Self::intern_iter), for items that can fail.
+        ///
+        /// # Errors
+        /// The first item's that fails, or that the list did not fit. Nothing is stored.
+        #[inline]
+        pub fn try_intern_iter<$($generics)* E: From<CapacityError>>(
+            &self,
+            items: impl IntoIterator<Item = Result<I, E>>,
+        ) -> Result<Entry<'_, [I]>, E> {
+            let mut list = crate::list::ListBuffer::new();
+            for item in items {
+                list.push(item?);
+            }
+            let hash = self.hash_of(&list[..]);
+            Ok(self.view().intern_consuming::<[I], _, _>(hash, list, |list| list)?)
+        }
+    };
+}
+
+/// Interning a header and a slice as one value.
+macro_rules! header_methods {
+    ([$($generics:tt)*]) => {
+        /// Interns `header` and `items` as one value. For a header that is computed only on a
+        /// miss, return the pair from the constructor of [`intern_with`](Self::intern_with).
+        #[inline]
+        #[track_caller]
+        pub fn intern_with_header<$($generics)*>(&self, header: H, items: &[I]) -> Entry<'_, HeaderSlice<H, I>> {
+            let key = crate::list::HeaderKey { header, slice: items };
+            let hash = self.hash_of(&key);
+            or_panic(self.view().intern_consuming::<crate::list::HeaderKey<'_, H, I>, _, _>(hash, key, |key| (key.header, key.slice)))
+        }
+    };
+}
+
+pub(crate) use {header_methods, interning_methods, list_methods, reading_methods};
