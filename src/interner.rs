@@ -96,8 +96,8 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
         }
     }
 
-    interning_methods!([], []);
-    reading_methods!([]);
+    interning_methods!();
+    reading_methods!();
 
     /// Sends new values to the lock-free trie. This takes time in proportion to what was interned
     /// since locking went off, and is safe beside any other call.

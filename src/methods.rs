@@ -5,16 +5,16 @@
 
 /// Lookups, and the ways from a handle or an index to a value.
 macro_rules! reading_methods {
-    ([$($generics:tt)*]) => {
+    ($($T:ident: $Bound:ident)?) => {
         /// The handle of `value`, if it was interned. This never inserts.
         #[inline]
-        pub fn get<$($generics)*>(&self, value: &T) -> Option<Id<T>> {
+        pub fn get<$($T: ?Sized + $Bound)?>(&self, value: &T) -> Option<Id<T>> {
             self.lookup(self.hash_of(value), value).map(Entry::id)
         }
 
         /// The entry that `key` stands for, if there is one. `key` must hash as its value does.
         #[inline]
-        pub fn get_by<$($generics)*>(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
+        pub fn get_by<$($T: ?Sized + $Bound)?>(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
             self.lookup(self.hash_of(key), key)
         }
 
@@ -23,7 +23,7 @@ macro_rules! reading_methods {
         /// # Errors
         /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear`.
         #[inline]
-        pub fn resolve<$($generics)*>(&self, id: Id<T>) -> Result<&T, ForeignHandle> {
+        pub fn resolve<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Result<&T, ForeignHandle> {
             let interned = self.table().and_then(|table| table.resolve(id));
             interned.map(Interned::get).ok_or(ForeignHandle)
         }
@@ -34,36 +34,36 @@ macro_rules! reading_methods {
         /// Where [`resolve`](Self::resolve) gives an error.
         #[inline]
         #[track_caller]
-        pub fn interned<$($generics)*>(&self, id: Id<T>) -> Interned<'_, T> {
+        pub fn interned<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Interned<'_, T> {
             let interned = self.table().and_then(|table| table.resolve(id));
             or_panic(interned.ok_or(ForeignHandle))
         }
 
         /// The handle whose [`index`](Id::index) is `index`, if there is one.
         #[inline]
-        pub fn id_at<$($generics)*>(&self, index: u32) -> Option<Id<T>> {
+        pub fn id_at<$($T: ?Sized + $Bound)?>(&self, index: u32) -> Option<Id<T>> {
             Table::<T>::entry_at(self.table()?, index).map(Entry::id)
         }
 
         /// The value whose handle has `index`, if there is one.
         #[inline]
-        pub fn value_at<$($generics)*>(&self, index: u32) -> Option<&T> {
+        pub fn value_at<$($T: ?Sized + $Bound)?>(&self, index: u32) -> Option<&T> {
             Table::<T>::entry_at(self.table()?, index).map(Entry::value)
         }
 
         /// The number of distinct values. Inserts that are under way may or may not count.
-        pub fn len<$($generics)*>(&self) -> usize {
+        pub fn len<$($T: ?Sized + $Bound)?>(&self) -> usize {
             self.table().map_or(0, Table::<T>::len)
         }
 
         /// Whether [`len`](Self::len) is zero.
-        pub fn is_empty<$($generics)*>(&self) -> bool {
+        pub fn is_empty<$($T: ?Sized + $Bound)?>(&self) -> bool {
             self.table().is_none_or(|table: &Table<T>| table.len() == 0)
         }
 
         /// The entries in index order: all that were interned before this call, and perhaps some
         /// that are interned during it.
-        pub fn iter<$($generics)*>(&self) -> Iter<'_, T> {
+        pub fn iter<$($T: ?Sized + $Bound)?>(&self) -> Iter<'_, T> {
             Iter::new(self.table())
         }
     };
@@ -71,14 +71,14 @@ macro_rules! reading_methods {
 
 /// Every way to intern one value or a batch.
 macro_rules! interning_methods {
-    ([$($generics:tt)*], [$($sized_generics:tt)*]) => {
+    ($($T:ident: $Bound:ident)?) => {
         /// The handle of `value`, which is copied in if it is new.
         ///
         /// # Panics
         /// If a new value does not fit. So does every call here that returns no `Result`.
         #[inline]
         #[track_caller]
-        pub fn intern<$($generics)*>(&self, value: &T) -> Id<T> where T: InternClone {
+        pub fn intern<$($T)?>(&self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
             or_panic(self.try_intern(value))
         }
 
@@ -87,7 +87,7 @@ macro_rules! interning_methods {
         /// # Errors
         /// If `value` is new and does not fit. Nothing is stored or lost.
         #[inline(always)]
-        pub fn try_intern<$($generics)*>(&self, value: &T) -> Result<Id<T>, CapacityError> where T: InternClone {
+        pub fn try_intern<$($T)?>(&self, value: &T) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
             self.view().intern(self.hash_of(value), value, move || Ok(value.source())).map(Entry::id)
         }
 
@@ -95,7 +95,7 @@ macro_rules! interning_methods {
         /// locking off, the calling thread becomes the owner.
         #[inline]
         #[track_caller]
-        pub fn intern_mut<$($generics)*>(&mut self, value: &T) -> Id<T> where T: InternClone {
+        pub fn intern_mut<$($T)?>(&mut self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
             let hash = self.hash_of(value);
             or_panic(self.view_mut().intern(hash, value, move || Ok::<_, CapacityError>(value.source()))).id()
         }
@@ -103,14 +103,14 @@ macro_rules! interning_methods {
         /// As [`intern`](Self::intern), but gives the handle that dereferences.
         #[inline]
         #[track_caller]
-        pub fn intern_ref<$($generics)*>(&self, value: &T) -> Interned<'_, T> where T: InternClone {
+        pub fn intern_ref<$($T)?>(&self, value: &T) -> Interned<'_, T> where $($T: ?Sized + $Bound,)? T: InternClone {
             self.intern_with(value, move || value.source()).interned()
         }
 
         /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped.
         #[inline]
         #[track_caller]
-        pub fn intern_owned<$($sized_generics)*>(&self, value: T) -> Entry<'_, T> where T: Sized {
+        pub fn intern_owned<$($T)?>(&self, value: T) -> Entry<'_, T> where $($T: $Bound,)? T: Sized {
             or_panic(self.view().intern_consuming::<T, _, _>(self.hash_of(&value), value, |value| value))
         }
 
@@ -121,7 +121,7 @@ macro_rules! interning_methods {
         /// dropped at once.
         #[inline]
         #[track_caller]
-        pub fn intern_with<$($generics)* V: Source<T>>(
+        pub fn intern_with<$($T: ?Sized + $Bound,)? V: Source<T>>(
             &self,
             key: &(impl ?Sized + Hash + Equivalent<T>),
             make: impl FnOnce() -> V,
@@ -134,7 +134,7 @@ macro_rules! interning_methods {
         /// # Errors
         /// What `make` returned, or that its value did not fit. Nothing is stored.
         #[inline(always)]
-        pub fn try_intern_with<$($generics)* V: Source<T>, E: From<CapacityError>>(
+        pub fn try_intern_with<$($T: ?Sized + $Bound,)? V: Source<T>, E: From<CapacityError>>(
             &self,
             key: &(impl ?Sized + Hash + Equivalent<T>),
             make: impl FnOnce() -> Result<V, E>,
@@ -146,11 +146,11 @@ macro_rules! interning_methods {
         /// outgrown the caches, this prefetches and is much faster than a loop.
         #[inline]
         #[track_caller]
-        pub fn intern_batch<'value, $($generics)*>(
+        pub fn intern_batch<'value, $($T)?>(
             &self,
             values: impl IntoIterator<Item = &'value T>,
             each: impl FnMut(Id<T>),
-        ) where T: InternClone + 'value {
+        ) where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
             crate::batch::intern_batch(self.view(), |value| self.hash_of(value), values, each);
         }
     };

@@ -78,7 +78,7 @@ impl<S: BuildHasher> FrozenContext<S> {
         }
     }
 
-    reading_methods!([T: ?Sized + Kind]);
+    reading_methods!(T: Kind);
 
     /// As [`Context::usage`].
     pub fn usage(&self) -> Vec<KindUsage> {

@@ -70,10 +70,10 @@ impl<S: BuildHasher> Context<S> {
         }
     }
 
-    interning_methods!([T: ?Sized + Kind,], [T: Kind]);
+    interning_methods!(T: Kind);
     list_methods!([I: Kind,]);
     header_methods!([H: Kind, I: Kind + Clone]);
-    reading_methods!([T: ?Sized + Kind]);
+    reading_methods!(T: Kind);
 
     /// Drops every value and frees their memory. Earlier handles are refused from now on, except
     /// those of a scope's base. The threading state and the memory limit stay.

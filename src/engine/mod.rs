@@ -6,6 +6,7 @@
 mod bucket;
 mod chains;
 mod directory;
+mod draft;
 mod handle;
 mod hasher;
 mod heap;

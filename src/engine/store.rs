@@ -6,13 +6,12 @@ use std::ops::Range;
 use super::heap::Heap;
 use super::pages::{Pages, Unit};
 use super::record::Record;
-use super::shape::{Shape, Source};
-use super::sync::{Acquire, AtomicU32, AtomicU64, MODELLED, Relaxed, Release};
-use super::worker::OwnWorker;
+use super::shape::Shape;
+use super::sync::{Acquire, AtomicU32, AtomicU64, MODELLED, Relaxed};
 use crate::CapacityError;
 
 /// Indices are claimed in multiples of this, so that each word of marks has one writer.
-const MARKS_PER_WORD: u32 = if MODELLED { 2 } else { 32 };
+pub(super) const MARKS_PER_WORD: u32 = if MODELLED { 2 } else { 32 };
 /// A thread's blocks double up to this many indices: two cache lines of marks.
 const MAX_INDEX_BLOCK: u32 = 1024;
 /// No index reaches this, so one more than an index always fits in a `u32`.
@@ -25,10 +24,10 @@ const SPACE_BLOCKS: Range<usize> = if MODELLED { 8..16 } else { 256..16 * 1024 }
 pub(super) struct Store {
     /// Added to each index that leaves the table, so that a scope's come after its base's.
     pub(super) first_index: u32,
-    records: Pages,
+    pub(super) records: Pages,
     /// Says which indices are entries. A bit each for sized values; for others their locator,
     /// which is never zero. Set with `Release` after publication, and read with `Acquire`.
-    marks: Pages,
+    pub(super) marks: Pages,
     /// The two cursors are `Relaxed`: they hand out disjoint ranges and publish nothing.
     next_index: AtomicU32,
     next_space: AtomicU64,
@@ -45,6 +44,30 @@ pub(super) struct Reserves {
     /// Where the block that `space` is the rest of began.
     block_start: u64,
     claimed_space: u64,
+}
+
+impl Reserves {
+    pub(super) fn return_index(&mut self, index: u32) {
+        if self.indices.start == index + 1 {
+            self.indices.start = index;
+            return;
+        }
+        let later = mem::replace(&mut self.indices, index..index + 1);
+        if !later.is_empty() {
+            self.set_aside.push(later);
+        }
+    }
+
+    /// Keeps `space` if it rejoins the current block, or else whichever of the two is larger.
+    pub(super) fn return_space(&mut self, space: Range<u64>) {
+        // Adjacent blocks may lie in different pages, so only one block's parts may merge.
+        if self.space.start == space.end && self.block_start <= space.start {
+            self.space.start = space.start;
+        } else if space.end - space.start > self.space.end - self.space.start {
+            self.block_start = space.start;
+            self.space = space;
+        }
+    }
 }
 
 impl Store {
@@ -72,7 +95,7 @@ impl Store {
     }
 
     #[inline(always)]
-    fn mark_position<T: ?Sized + Shape>(index: u32) -> u32 {
+    pub(super) fn mark_position<T: ?Sized + Shape>(index: u32) -> u32 {
         if T::IS_SIZED {
             index / MARKS_PER_WORD
         } else {
@@ -96,7 +119,7 @@ impl Store {
     }
 
     #[inline(always)]
-    fn take_index(&self, reserves: &mut Reserves) -> Result<u32, CapacityError> {
+    pub(super) fn take_index(&self, reserves: &mut Reserves) -> Result<u32, CapacityError> {
         if reserves.indices.is_empty() {
             self.claim_indices(reserves)?;
         }
@@ -148,7 +171,7 @@ impl Store {
 
     /// Takes `units` of record space within one page, which then exists.
     #[inline(always)]
-    fn take_space(
+    pub(super) fn take_space(
         &self,
         unit: Unit,
         units: u32,
@@ -203,144 +226,5 @@ impl Store {
             reserves.block_start = claim.start;
         }
         Ok(claim.start as u32)
-    }
-
-    /// Writes a value where no other thread looks yet. Cloning its items may run user code.
-    ///
-    /// # Safety
-    /// `T` is this store's type, and `worker` and `heap` are its table's.
-    #[inline(always)]
-    pub(super) unsafe fn draft<'call, T: ?Sized + Shape>(
-        &'call self,
-        source: impl Source<T>,
-        worker: OwnWorker<'call>,
-        heap: &Heap,
-    ) -> Result<Draft<'call, T>, CapacityError> {
-        let unit = Record::<T>::UNIT;
-        let mut lease = Lease {
-            worker,
-            index: None,
-            space: 0..0,
-        };
-        let take_index = |lease: &mut Lease<'_>| {
-            let index = worker.with_reserves(|reserves| self.take_index(reserves))?;
-            Ok(*lease.index.insert(index))
-        };
-        let len = source.item_count();
-        let (locator, record) = if T::IS_SIZED {
-            let index = take_index(&mut lease)?;
-            (
-                index,
-                Record::<T>::at(self.records.ensure(unit, index, heap)?),
-            )
-        } else {
-            let (lead, units) = Record::<T>::extent(len).ok_or(CapacityError::Storage)?;
-            let start =
-                worker.with_reserves(|reserves| self.take_space(unit, units, reserves, heap))?;
-            lease.space = start.into()..u64::from(start) + u64::from(units);
-            // SAFETY: this thread has just taken the record's extent, in a page that exists.
-            unsafe {
-                let record = Record::<T>::at(self.records.get(unit, start + lead));
-                record.write_len(len);
-                (start + lead, record)
-            }
-        };
-        // SAFETY: the record is this thread's alone, and has room for the value.
-        unsafe { source.write(record.value_address()) };
-        let mut value = Unpublished { record, lease };
-
-        // Only now, so that items whose `Clone` interns leave the indices in order.
-        let index = if T::IS_SIZED {
-            locator
-        } else {
-            let index = take_index(&mut value.lease)?;
-            // SAFETY: the record is still unshared.
-            unsafe { record.write_index(index) };
-            index
-        };
-        let mark = self
-            .marks
-            .ensure(Unit::ATOMIC, Self::mark_position::<T>(index), heap)?;
-        Ok(Draft {
-            value,
-            index,
-            locator,
-            // SAFETY: see `marked`.
-            mark: unsafe { mark.cast().as_ref() },
-        })
-    }
-}
-
-/// An index and record space that go back to their thread unless they are forgotten.
-struct Lease<'call> {
-    worker: OwnWorker<'call>,
-    index: Option<u32>,
-    space: Range<u64>,
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        self.worker.with_reserves(|reserves| {
-            match self.index {
-                Some(index) if reserves.indices.start == index + 1 => {
-                    reserves.indices.start = index
-                }
-                Some(index) => {
-                    let later = mem::replace(&mut reserves.indices, index..index + 1);
-                    reserves
-                        .set_aside
-                        .extend(Some(later).filter(|range| !range.is_empty()));
-                }
-                None => {}
-            }
-            // Space cannot grow across a page boundary, so merge only with the block it came from.
-            if reserves.space.start == self.space.end && reserves.block_start <= self.space.start {
-                reserves.space.start = self.space.start;
-            } else if self.space.end - self.space.start > reserves.space.end - reserves.space.start
-            {
-                reserves.space = self.space.clone();
-                reserves.block_start = self.space.start;
-            }
-        });
-    }
-}
-
-/// A written value, which is dropped before its lease ends.
-struct Unpublished<'call, T: ?Sized + Shape> {
-    record: Record<T>,
-    lease: Lease<'call>,
-}
-
-impl<T: ?Sized + Shape> Drop for Unpublished<'_, T> {
-    fn drop(&mut self) {
-        // SAFETY: the value is written, and no other thread has been told of it.
-        unsafe { self.record.value().drop_in_place() }
-    }
-}
-
-/// A value that is ready to be published. Dropping it instead leaves no trace.
-pub(super) struct Draft<'call, T: ?Sized + Shape> {
-    value: Unpublished<'call, T>,
-    index: u32,
-    pub(super) locator: u32,
-    mark: &'call AtomicU32,
-}
-
-impl<T: ?Sized + Shape> Draft<'_, T> {
-    pub(super) fn value(&self) -> &T {
-        // SAFETY: the value is written, and stays in place while `self` exists.
-        unsafe { &*self.value.record.value() }
-    }
-
-    /// Marks the value as an entry, once its word is published.
-    #[inline(always)]
-    pub(super) fn mark(&self) {
-        // Relaxed: only the holder of this seat writes the word.
-        let mark = if T::IS_SIZED {
-            self.mark.load(Relaxed) | 1 << (self.index % MARKS_PER_WORD)
-        } else {
-            self.locator
-        };
-        self.mark.store(mark, Release);
     }
 }
