@@ -1,0 +1,74 @@
+//! Streams of identifiers from real source files.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::{Built, Keys, LONGEST_STREAM};
+use crate::key::KeyKind;
+
+/// The ASCII identifiers of a file, those in comments included.
+fn split(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')
+        .filter(|word| word.first().is_some_and(|first| !first.is_ascii_digit()))
+}
+
+/// The identifiers of the text files under `folders`, in source order within each file, with
+/// at most `calls` absent keys.
+pub(crate) fn identifiers(folders: &[PathBuf], calls: usize) -> Result<Built> {
+    let mut paths = Vec::new();
+    for entry in folders
+        .iter()
+        .flat_map(|folder| WalkDir::new(folder).sort_by_file_name())
+    {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            paths.push(entry.into_path());
+        }
+    }
+    // A large corpus is cut short, and should not be all from the front of the alphabet.
+    fastrand::Rng::with_seed(1).shuffle(&mut paths);
+
+    let (mut texts, mut count) = (Vec::new(), 0);
+    for path in paths {
+        let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        if !text.contains(&0) {
+            count += split(&text).count();
+            texts.push(text);
+        }
+        if count >= LONGEST_STREAM {
+            break;
+        }
+    }
+    ensure!(count > 0, "no identifiers under {folders:?}");
+
+    let words = || {
+        texts
+            .iter()
+            .flat_map(|text| split(text))
+            .take(LONGEST_STREAM)
+    };
+    let fill = Keys::collect(words(), |word, out| out.extend(word))?;
+    // No identifier holds a dollar sign.
+    let absent = Keys::collect(words().take(calls), |word, out| {
+        out.extend(word.iter().chain(b"$"))
+    })?;
+    Ok(Built {
+        kind: KeyKind::Text,
+        entries: words().collect::<HashSet<_>>().len(),
+        copies: 1,
+        streams: [fill.clone(), fill, absent],
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn splits_identifiers_from_numbers_and_punctuation() {
+        let words: Vec<_> = super::split("\u{feff}let _x1 = 0xff + y;\r\nz".as_bytes()).collect();
+        assert_eq!(words, [&b"let"[..], b"_x1", b"y", b"z"]);
+    }
+}

@@ -1,0 +1,355 @@
+//! Which samples a run takes, and in what order.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, ValueEnum};
+
+use crate::load::{self, Built, Load, Recipe};
+use crate::memory::WarmPages;
+use crate::results::{Metric, Row};
+use crate::sample::{Sample, Task};
+use crate::subject::{Entrant, Role};
+use crate::workspace;
+
+/// How much to measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Mode {
+    /// A few seconds, which show that every subject works. The figures mean nothing.
+    Smoke,
+    /// About two minutes.
+    Quick,
+    /// About twelve minutes and 3 GB of memory, with tables of 15 million entries.
+    Full,
+}
+
+/// A group of measurements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Suite {
+    /// Fill and hit beside the concurrent peers, with the batch call and the floor.
+    Intern,
+    /// Fill and hit with locking off, beside the single-threaded peers.
+    Single,
+    /// Absent keys, resolve, iteration and drop.
+    Reads,
+    /// Bytes per entry and the longest single insert.
+    Growth,
+    /// Threads that insert the same new keys at once.
+    Race,
+    /// Each of our calls beside plain `intern`, with locking on and off.
+    Interfaces,
+    /// An empty context, a mode change and opening a scope.
+    Costs,
+    /// A context with 200 kinds. Builds a second program.
+    Kinds,
+    /// Atomic writes to shared cache lines. Builds an instrumented library.
+    Writes,
+}
+
+const RUST: &str = "rust-idents";
+const CPP: &str = "cpp-idents";
+pub(crate) const HELD_OUT: &str = "held-out";
+
+const SMOKE_LOADS: &str = "rust-idents long-100 structs-1k ints-1k lists-1k";
+const QUICK_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m long-10k structs-skewed structs-1.5m ints-10k lists-10k";
+const FULL_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m names-15m long-10k long-1m \
+    structs-skewed structs-1.5m ints-100 ints-10k ints-1m ints-15m lists-10k lists-1m";
+/// The loads of the two suites that do not run on all of them, unless loads are named.
+const RACE_LOADS: &str = "names-10k names-1.5m structs-1.5m ints-10k";
+const INTERFACE_LOADS: &str = "rust-idents names-10k names-1.5m structs-skewed lists-10k";
+
+/// From this many entries, a table is far beyond the cache.
+pub(crate) const LARGE: usize = 1_000_000;
+/// From this many entries, a load runs fewer samples: no oversubscribed threads and no reads.
+pub(crate) const HUGE: usize = 10_000_000;
+/// A longest insert below this many microseconds may be the system's pause, not the subject's.
+const SYSTEM_PAUSE: f64 = 5_000.0;
+
+/// The choice of what to measure.
+#[derive(Args, Debug)]
+pub struct Plan {
+    /// How much to measure.
+    #[arg(long, value_enum, default_value = "quick")]
+    pub mode: Mode,
+    /// Only these suites.
+    #[arg(long, value_enum, value_delimiter = ',')]
+    suite: Vec<Suite>,
+    /// Only these loads: rust-idents, cpp-idents, held-out, or a family (names, long, structs,
+    /// ints, lists) and a size, as in names-100, ints-1.5m or structs-skewed.
+    #[arg(long, value_delimiter = ',')]
+    load: Vec<String>,
+    /// Only these subjects. A final * matches any ending.
+    #[arg(long, value_delimiter = ',')]
+    subject: Vec<String>,
+    /// Thread counts [default: powers of two up to the cores, the cores, four times the cores]
+    #[arg(long, value_delimiter = ',', value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Vec<u16>,
+    /// Samples per cell [default: as many as the mode has time for]
+    #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: Option<u16>,
+    /// The folder for rust-idents [default: the sources of the workspace's dependencies]
+    #[arg(long, value_name = "FOLDER")]
+    rust: Option<PathBuf>,
+    /// The folder for cpp-idents, which runs only if this is given.
+    #[arg(long, value_name = "FOLDER")]
+    cpp: Option<PathBuf>,
+    /// A folder of sources that no tuning has seen, for the load held-out.
+    #[arg(long, value_name = "FOLDER")]
+    held_out: Option<PathBuf>,
+}
+
+impl Plan {
+    /// Whether the suite runs. Naming loads or subjects leaves out the suites that have none.
+    pub fn includes(&self, suite: Suite) -> bool {
+        let unfiltered = self.load.is_empty() && self.subject.is_empty();
+        match suite {
+            _ if !self.suite.is_empty() => self.suite.contains(&suite),
+            Suite::Costs => unfiltered,
+            Suite::Kinds | Suite::Writes => unfiltered && self.mode != Mode::Smoke,
+            _ => true,
+        }
+    }
+
+    /// How long a repeatable measurement should last.
+    pub fn duration(&self) -> Duration {
+        Duration::from_millis(match self.mode {
+            Mode::Smoke => 0,
+            Mode::Quick => 12,
+            Mode::Full => 24,
+        })
+    }
+
+    /// The most samples per cell.
+    pub fn rounds(&self) -> usize {
+        let default = match self.mode {
+            Mode::Smoke => 1,
+            Mode::Quick => 3,
+            Mode::Full => 5,
+        };
+        self.rounds.map_or(default, usize::from)
+    }
+
+    /// The time within which a load's rounds, after the first, must be expected to end.
+    fn allowance(&self, entries: usize) -> Duration {
+        match self.mode {
+            _ if self.rounds.is_some() => Duration::MAX,
+            Mode::Full if entries >= LARGE => Duration::from_secs(60),
+            Mode::Full => Duration::from_secs(25),
+            Mode::Smoke | Mode::Quick => Duration::from_secs(10),
+        }
+    }
+
+    /// The loads to run. Reports a mistake in the plan before any time is spent.
+    pub fn loads(&self, entrants: &[Entrant]) -> Result<Vec<&str>> {
+        for pattern in &self.subject {
+            if !entrants
+                .iter()
+                .any(|entrant| matches(pattern, &entrant.name))
+            {
+                let mut names: Vec<_> = entrants.iter().map(|entrant| &*entrant.name).collect();
+                names.sort_unstable();
+                names.dedup();
+                bail!(
+                    "no subject matches `{pattern}`; the subjects are {}",
+                    names.join(", ")
+                );
+            }
+        }
+        for folder in [&self.rust, &self.cpp, &self.held_out]
+            .into_iter()
+            .flatten()
+        {
+            ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+        }
+        let is_available =
+            |name: &str| !matches!(name, CPP | HELD_OUT) || self.folder(name).is_some();
+        for name in &self.load {
+            ensure!(is_available(name), "`{name}` needs its folder: see --help");
+            if ![RUST, CPP, HELD_OUT].contains(&name.as_str()) {
+                name.parse::<Recipe>()?;
+            }
+        }
+        let defaults = match self.mode {
+            Mode::Smoke => SMOKE_LOADS,
+            Mode::Quick => QUICK_LOADS,
+            Mode::Full => FULL_LOADS,
+        };
+        let mut loads: Vec<_> = self.load.iter().map(String::as_str).collect();
+        if loads.is_empty() {
+            loads.extend(
+                defaults
+                    .split_whitespace()
+                    .filter(|name| is_available(name)),
+            );
+        }
+        loads.retain(|name| {
+            entrants
+                .iter()
+                .any(|entrant| !self.tasks(entrant, name, 0).is_empty())
+        });
+        Ok(loads)
+    }
+
+    fn folder(&self, load: &str) -> Option<&PathBuf> {
+        match load {
+            RUST => self.rust.as_ref(),
+            CPP => self.cpp.as_ref(),
+            HELD_OUT => self.held_out.as_ref(),
+            _ => None,
+        }
+    }
+
+    fn build(&self, load: &str) -> Result<Built> {
+        // The shortest stream is too long for a branch predictor to learn.
+        let calls = if self.mode == Mode::Smoke {
+            2_000
+        } else {
+            200_000
+        };
+        match self.folder(load) {
+            Some(folder) => load::identifiers(std::slice::from_ref(folder), calls),
+            None if load == RUST => load::identifiers(&workspace::dependency_folders()?, calls),
+            None => load::generate(&load.parse()?, calls),
+        }
+    }
+
+    fn thread_counts(&self, entries: usize) -> Vec<usize> {
+        if !self.threads.is_empty() {
+            return self.threads.iter().copied().map(usize::from).collect();
+        }
+        let cores = workspace::cores();
+        let mut counts: Vec<_> = (0..)
+            .map(|power| 1 << power)
+            .take_while(|&count| count < cores)
+            .collect();
+        counts.push(cores);
+        match self.mode {
+            Mode::Smoke => vec![1, 2],
+            _ if entries >= HUGE => counts,
+            _ => [counts, vec![4 * cores]].concat(),
+        }
+    }
+
+    /// What an entrant does on a load, and on how many threads.
+    fn tasks(&self, entrant: &Entrant, load: &str, entries: usize) -> Vec<(Task, usize)> {
+        use Role::{
+            Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff, Single,
+        };
+        if !self.subject.is_empty()
+            && !self
+                .subject
+                .iter()
+                .any(|pattern| matches(pattern, &entrant.name))
+        {
+            return Vec::new();
+        }
+        let enters = |suite, roles: &[Role]| self.includes(suite) && roles.contains(&entrant.role);
+        let any_load = self.mode == Mode::Smoke || !self.load.is_empty();
+        let is_among = |loads: &str| any_load || loads.split(' ').any(|name| name == load);
+
+        let shared = enters(Suite::Intern, &[Ours, Batch, Concurrent, Floor]);
+        let alone = enters(Suite::Single, &[Ours, OursOff, Single])
+            || enters(Suite::Interfaces, &[Ours, OursOff, Interface, InterfaceOff])
+                && is_among(INTERFACE_LOADS);
+        let reads = enters(Suite::Reads, &[Ours, OursOff, Concurrent, Single]) && entries < HUGE
+            || enters(Suite::Interfaces, &[Interface, InterfaceOff]) && load == RUST;
+        let races = enters(Suite::Race, &[Ours, Concurrent]) && is_among(RACE_LOADS);
+
+        let mut tasks = Vec::new();
+        for threads in self.thread_counts(entries) {
+            if threads == 1 && reads {
+                tasks.push((Task::InternAndRead, 1));
+            } else if shared || threads == 1 && alone {
+                tasks.push((Task::Intern, threads));
+            }
+            if races
+                && threads > 1
+                && (threads <= workspace::cores().max(2) || !self.threads.is_empty())
+            {
+                tasks.push((Task::Race, threads));
+            }
+        }
+        if enters(Suite::Growth, &[Ours, Concurrent, LowLatency]) {
+            tasks.push((Task::Growth, 1));
+        }
+        tasks
+    }
+
+    /// Measures one load. Each round takes one sample of every cell, in a new order.
+    pub fn run(&self, load: &str, entrants: &[Entrant]) -> Result<Vec<Row>> {
+        let began = Instant::now();
+        let built = self.build(load)?;
+        let (file, entries) = (Load::write(&built)?, built.entries);
+        let mut jobs = Vec::new();
+        for entrant in entrants.iter().filter(|entrant| entrant.kind == built.kind) {
+            for (task, threads) in self.tasks(entrant, load, entries) {
+                let subject = entrant.name.clone();
+                jobs.push((
+                    entrant.role,
+                    Sample {
+                        subject,
+                        task,
+                        threads,
+                        duration: self.duration(),
+                    },
+                ));
+            }
+        }
+        drop(built);
+        // Room for the hungriest subject, at its peak.
+        let room = if self.mode == Mode::Smoke {
+            1
+        } else {
+            (128 << 20) + 140 * entries + 2 * file.metadata()?.len() as usize
+        };
+        let _warm = WarmPages::new(room)?;
+
+        let mut rows = vec![Vec::new(); jobs.len()];
+        let mut order: Vec<_> = (0..jobs.len()).collect();
+        let (mut rounds, mut round_time) = (0, Duration::ZERO);
+        while rounds == 0
+            || rounds < self.rounds() && began.elapsed() + round_time < self.allowance(entries)
+        {
+            let round_began = Instant::now();
+            fastrand::shuffle(&mut order);
+            for &job in &order {
+                let (role, sample) = &jobs[job];
+                // With time for only one round, a short pause still gets a second opinion.
+                for _ in 0..if entries >= HUGE { 2 } else { 1 } {
+                    let measured = sample
+                        .spawn(&file)
+                        .with_context(|| format!("{} failed on {load}", sample.subject))?;
+                    rows[job].extend(measured.iter().map(|&(metric, value)| Row {
+                        load: load.to_owned(),
+                        entries,
+                        threads: sample.threads,
+                        subject: sample.subject.clone(),
+                        role: *role,
+                        metric,
+                        value: (value * 1e3).round() / 1e3,
+                    }));
+                    if !measured
+                        .iter()
+                        .any(|&(metric, value)| metric == Metric::Longest && value < SYSTEM_PAUSE)
+                    {
+                        break;
+                    }
+                }
+            }
+            (rounds, round_time) = (rounds + 1, round_began.elapsed());
+        }
+        eprintln!(
+            "{load}: {entries} entries, {rounds} × {} samples, {:.1?}",
+            jobs.len(),
+            began.elapsed()
+        );
+        Ok(rows.concat())
+    }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    pattern
+        .strip_suffix('*')
+        .map_or(pattern == name, |prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,313 @@
+//! The report: targets, losses, tables and a chart, all computed from the raw data.
+
+mod cells;
+mod chart;
+mod table;
+mod targets;
+
+use self::cells::Cell;
+use self::targets::{Goal, Target};
+use crate::results::Metric::{
+    self, Absent, Cost, Drop, Fill, Hit, HottestLine, Iterate, Longest, Race, Requested, Resident,
+    Resolve, SharedWrites,
+};
+use crate::results::Results;
+use crate::subject::Role::{
+    self, Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff, Single,
+};
+
+/// A report in Markdown, in two parts, and its chart.
+pub struct Report {
+    /// Each target with its verdict, and the cells that fall short.
+    pub summary: String,
+    /// Every figure.
+    pub tables: String,
+    /// The headline ratios, as SVG.
+    pub chart: String,
+}
+
+impl Report {
+    /// Reports on whatever was measured.
+    pub fn new(results: &Results) -> Self {
+        let cells = cells::reduce(&results.rows);
+        let targets = targets::all(&cells);
+        Self {
+            summary: verdicts(&targets) + &shortfalls(&targets) + &losses(&cells),
+            tables: tables(&cells),
+            chart: chart::draw(&targets),
+        }
+    }
+}
+
+fn section(title: &str, note: &str, body: &str) -> String {
+    format!("### {title}\n\n{note}\n\n{body}\n")
+}
+
+fn verdicts(targets: &[Target]) -> String {
+    let mut lines = vec![
+        ["target", "goal", "verdict", "mean", "worst", "cells"]
+            .map(str::to_owned)
+            .to_vec(),
+    ];
+    for target in targets.iter().filter(|target| !target.ratios.is_empty()) {
+        let goal = match target.goal {
+            Goal::MeanAtLeast(bound) => format!("mean ≥ {bound}"),
+            Goal::EachAtLeast(bound) => format!("each ≥ {bound}"),
+            Goal::EachAtMost(bound) => format!("each ≤ {bound}"),
+        };
+        let verdict = if target.is_reached() {
+            "reached"
+        } else {
+            "**missed**"
+        };
+        let (mean, worst) = (
+            format!("{:.2}", target.mean()),
+            format!("{:.2}", target.worst()),
+        );
+        lines.push(vec![
+            target.name.to_owned(),
+            goal,
+            verdict.to_owned(),
+            mean,
+            worst,
+            target.ratios.len().to_string(),
+        ]);
+    }
+    let note = format!(
+        "This run measured {} of the {} targets. Means are geometric.",
+        lines.len() - 1,
+        targets.len()
+    );
+    section("Targets", &note, &table::render(&lines, 3))
+}
+
+/// The cells that break a bound. Those under a goal for the mean are among the losses.
+fn shortfalls(targets: &[Target]) -> String {
+    let mut list = String::new();
+    for target in targets
+        .iter()
+        .filter(|target| !matches!(target.goal, Goal::MeanAtLeast(_)) && !target.is_reached())
+    {
+        list += &format!("- {}\n", target.name);
+        list.extend(
+            target
+                .misses()
+                .map(|ratio| format!("  - {:.2}: {}\n", ratio.value, ratio.description)),
+        );
+    }
+    if list.is_empty() {
+        return list;
+    }
+    section(
+        "Cells that miss a bound",
+        "The ratio, the cell and the two figures.",
+        &list,
+    )
+}
+
+fn losses(cells: &[Cell<'_>]) -> String {
+    let contests: [(Role, &[Role]); 3] = [
+        (Ours, &[Concurrent, LowLatency]),
+        (Batch, &[Concurrent]),
+        (OursOff, &[Single]),
+    ];
+    let mut lines = vec![
+        ["cell", "ours", "winner", "our figure", "theirs", "lead"]
+            .map(str::to_owned)
+            .to_vec(),
+    ];
+    for (role, rivals) in contests {
+        // The peers' writes are a model, so there is no contest.
+        for cell in cells
+            .iter()
+            .filter(|cell| !matches!(cell.metric, SharedWrites | HottestLine))
+        {
+            if let Some((ours, rival)) = cell.best_of(&[role]).zip(cell.best_of(rivals))
+                && rival.value < ours.value
+            {
+                let names = [
+                    cell.to_string(),
+                    ours.subject.to_owned(),
+                    rival.subject.to_owned(),
+                ];
+                let figures = [
+                    table::number(ours.value),
+                    table::number(rival.value),
+                    format!("{:.2}×", rival.value / ours.value),
+                ];
+                lines.push([names, figures].concat());
+            }
+        }
+    }
+    if lines.len() == 1 {
+        return String::new();
+    }
+    section(
+        "Cells that we lose",
+        "Every cell, of any measure, in which a peer of the same class does better.",
+        &table::render(&lines, 3),
+    )
+}
+
+fn tables(cells: &[Cell<'_>]) -> String {
+    let mut text = String::new();
+    // Adds a table of the cells of these metrics in which one of these roles has a figure.
+    let mut add = |title,
+                   note,
+                   metrics: &[Metric],
+                   roles: &[Role],
+                   render: &dyn Fn(&[&Cell<'_>]) -> String| {
+        let is_wanted =
+            |cell: &&Cell<'_>| metrics.contains(&cell.metric) && cell.best_of(roles).is_some();
+        let cells: Vec<_> = cells.iter().filter(is_wanted).collect();
+        if !cells.is_empty() {
+            text += &section(title, note, &render(&cells));
+        }
+    };
+    add(
+        "Interning with locking on",
+        "Nanoseconds of wall time per call. The lead is the best peer's figure over ours.",
+        &[Fill, Hit, Race],
+        &[Ours, Batch, Concurrent, Floor],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent], &[Batch, Floor]),
+    );
+    add(
+        "Interning with locking off",
+        "Nanoseconds per call.",
+        &[Fill, Hit],
+        &[OursOff, Single],
+        &|cells| table::by_cell(cells, OursOff, &[Single], &[Ours]),
+    );
+    add(
+        "Memory and pauses",
+        "Bytes per entry, and the longest single insert in microseconds.",
+        &[Requested, Resident, Longest],
+        &[Ours, Concurrent, LowLatency],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent, LowLatency], &[]),
+    );
+    let reads = [Absent, Resolve, Iterate, Drop];
+    add(
+        "Reading and dropping, with locking on",
+        "Nanoseconds per call or entry. Where a peer's handle is a pointer, its resolve is a plain read.",
+        &reads,
+        &[Ours, Concurrent],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent], &[]),
+    );
+    add(
+        "Reading and dropping, with locking off",
+        "Nanoseconds per call or entry.",
+        &reads,
+        &[OursOff, Single],
+        &|cells| table::by_cell(cells, OursOff, &[Single], &[]),
+    );
+    for (title, plain, role) in [
+        ("Every call, with locking on", Ours, Interface),
+        ("Every call, with locking off", OursOff, InterfaceOff),
+    ] {
+        add(
+            title,
+            "Nanoseconds per call, on one thread.",
+            &[Fill, Hit],
+            &[role],
+            &|cells| table::by_subject(cells, &[plain, role]),
+        );
+    }
+    add(
+        "Reading through every interface",
+        "Nanoseconds per call or entry.",
+        &reads,
+        &[Interface, InterfaceOff],
+        &|cells| table::by_subject(cells, &[Ours, Interface, OursOff, InterfaceOff]),
+    );
+    add(
+        "Contexts",
+        "Nanoseconds per operation, on one thread.",
+        &[Cost],
+        &[Ours],
+        &table::by_figure,
+    );
+    add(
+        "Atomic writes to shared cache lines",
+        "Writes per call. Ours are counted; the peers' are a model, read from their sources.",
+        &[SharedWrites, HottestLine],
+        &[Ours],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent], &[]),
+    );
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// On two threads we lead the best peer by 8 in the fill, at the median, and by 0.5 in the hit.
+    const DATA: &str = "# Machine: none
+load,entries,threads,subject,role,metric,value
+a,9,2,uniquer,ours,fill,1.0
+a,9,2,uniquer,ours,fill,2.0
+a,9,2,uniquer,ours,fill,90.0
+a,9,2,mutex,concurrent,fill,20.0
+a,9,2,papaya,concurrent,fill,16.0
+a,9,2,uniquer,ours,hit,10.0
+a,9,2,mutex,concurrent,hit,25.0
+a,9,2,papaya,concurrent,hit,5.0
+";
+
+    fn has_line(text: &str, columns: &[&str]) -> bool {
+        text.lines().any(|line| {
+            line.trim_matches('|')
+                .split('|')
+                .map(str::trim)
+                .eq(columns.iter().copied())
+        })
+    }
+
+    #[test]
+    fn judges_targets_and_lists_losses() {
+        let Report {
+            summary,
+            tables,
+            chart,
+        } = Report::new(&Results::from_csv(DATA).unwrap());
+        let mutex = "`intern` over the mutex, on two threads";
+        assert!(
+            has_line(
+                &summary,
+                &[mutex, "mean ≥ 6", "**missed**", "5.00", "2.50", "2"]
+            ),
+            "{summary}"
+        );
+        assert!(
+            has_line(
+                &summary,
+                &[
+                    "a, hit, 2 threads",
+                    "uniquer",
+                    "papaya",
+                    "10.0",
+                    "5.00",
+                    "0.50×"
+                ]
+            ),
+            "{summary}"
+        );
+        assert!(!summary.contains("a, fill"), "{summary}");
+        assert!(
+            has_line(
+                &tables,
+                &["a", "fill", "2", "8.00×", "2.00", "20.0", "16.0"]
+            ),
+            "{tables}"
+        );
+        assert!(
+            chart.contains(">2.00×<") && chart.contains(">5.00×<"),
+            "{chart}"
+        );
+    }
+
+    #[test]
+    fn data_survives_saving_and_an_editor() {
+        let edited = format!("\u{feff}{}", DATA.trim_end().replace('\n', "\r\n"));
+        assert_eq!(Results::from_csv(&edited).unwrap().to_csv().unwrap(), DATA);
+    }
+}

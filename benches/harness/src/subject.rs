@@ -1,0 +1,214 @@
+//! What an interner implements to be measured, and the loops that every one of them runs.
+
+use std::hint::black_box;
+use std::marker::PhantomData;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use crate::key::{Key, KeyKind, Stream};
+
+/// An interner of `K`: a handle out, the value back.
+pub trait Subject<K: Key + ?Sized>: Sync + 'static {
+    /// What interning returns.
+    type Handle: Copy;
+
+    /// The call that interns one key. A guard or an exclusive borrow is taken here, once.
+    fn interning(&self) -> impl FnMut(&K) -> Self::Handle;
+
+    /// The timed loop. Only a batch call replaces it.
+    #[inline]
+    fn intern_all<'k>(
+        &self,
+        keys: impl Iterator<Item = &'k K>,
+        mut each: impl FnMut(Self::Handle),
+    ) {
+        let mut intern = self.interning();
+        for key in keys {
+            each(intern(key));
+        }
+    }
+
+    /// The call that tells whether a key is present, if the subject has one.
+    fn finding(&self) -> Option<impl Fn(&K) -> bool> {
+        None::<fn(&K) -> bool>
+    }
+
+    /// Passes on the value of each handle.
+    fn resolve_all(&self, handles: &[Self::Handle], each: impl FnMut(&K));
+
+    /// Passes on every value.
+    fn visit(&self, each: impl FnMut(&K));
+
+    /// The number of entries.
+    fn entries(&self) -> usize;
+
+    /// A number that identifies the handle.
+    fn bits(handle: Self::Handle) -> u64;
+
+    /// Runs, untimed, between the fill and the hits.
+    fn after_fill(&mut self) {}
+}
+
+/// A [`Subject`] with its types erased, so that only the innermost loops are compiled for each.
+pub(crate) trait Table: Sync {
+    /// Interns the keys and sums their handles.
+    fn intern(&self, keys: Stream<'_>) -> u64;
+    /// Counts the keys that are present.
+    fn find(&self, keys: Stream<'_>) -> Option<usize>;
+    /// Interns the keys, and returns a function that times resolving them some number of times.
+    fn resolver<'a>(&'a self, keys: Stream<'_>) -> Box<dyn Fn(usize) -> Duration + 'a>;
+    /// Whether every key's handle resolves to that key.
+    fn round_trips(&self, keys: Stream<'_>) -> bool;
+    /// Reads every value, and counts them.
+    fn iterate(&self) -> usize;
+    fn entries(&self) -> usize;
+    fn after_fill(&mut self);
+}
+
+struct Erased<K: ?Sized, S>(S, PhantomData<fn(&K)>);
+
+impl<K: Key + ?Sized, S: Subject<K>> Erased<K, S> {
+    fn handles(&self, keys: Stream<'_>) -> Vec<S::Handle> {
+        let mut handles = Vec::with_capacity(keys.len());
+        self.0
+            .intern_all(K::read(keys), |handle| handles.push(handle));
+        handles
+    }
+}
+
+impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
+    fn intern(&self, keys: Stream<'_>) -> u64 {
+        let mut sum = 0_u64;
+        self.0.intern_all(K::read(keys), |handle| {
+            sum = sum.wrapping_add(S::bits(handle))
+        });
+        sum
+    }
+
+    fn find(&self, keys: Stream<'_>) -> Option<usize> {
+        let find = self.0.finding()?;
+        Some(K::read(keys).filter(|key| find(key)).count())
+    }
+
+    fn resolver<'a>(&'a self, keys: Stream<'_>) -> Box<dyn Fn(usize) -> Duration + 'a> {
+        let handles = self.handles(keys);
+        Box::new(move |laps| {
+            let start = Instant::now();
+            for _ in 0..laps {
+                let mut sum = 0_u64;
+                self.0.resolve_all(black_box(&handles), |value| {
+                    sum = sum.wrapping_add(value.touch())
+                });
+                black_box(sum);
+            }
+            start.elapsed()
+        })
+    }
+
+    fn round_trips(&self, keys: Stream<'_>) -> bool {
+        let (mut expected, mut matches) = (K::read(keys), 0);
+        self.0.resolve_all(&self.handles(keys), |value| {
+            matches += usize::from(expected.next() == Some(value));
+        });
+        matches == keys.len()
+    }
+
+    fn iterate(&self) -> usize {
+        let (mut count, mut sum) = (0, 0_u64);
+        self.0
+            .visit(|value| (count, sum) = (count + 1, sum.wrapping_add(value.touch())));
+        black_box(sum);
+        count
+    }
+
+    fn entries(&self) -> usize {
+        self.0.entries()
+    }
+
+    fn after_fill(&mut self) {
+        self.0.after_fill();
+    }
+}
+
+/// The part that a subject plays in the comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// `Interner::intern` with locking on.
+    Ours,
+    /// `Interner::intern` with locking off.
+    OursOff,
+    /// `Interner::intern_batch`.
+    Batch,
+    /// Another of our calls, with locking on.
+    Interface,
+    /// Another of our calls, with locking off.
+    InterfaceOff,
+    /// A baseline or peer that threads can share.
+    Concurrent,
+    /// A concurrent peer set up for short pauses, which enters only the growth suite.
+    LowLatency,
+    /// A peer for one thread.
+    Single,
+    /// One hash and one load. It is no interner, so it has hits only and they are not checked.
+    Floor,
+}
+
+/// How long a subject's table lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    /// Until it is dropped.
+    Owned,
+    /// For ever.
+    Leaked,
+    /// For ever, and a process has only one.
+    Global,
+}
+
+/// A named way to make a [`Subject`].
+pub struct Entrant {
+    pub(crate) name: String,
+    pub(crate) role: Role,
+    pub(crate) kind: KeyKind,
+    pub(crate) lifetime: Lifetime,
+    pub(crate) make: Box<dyn Fn(usize) -> Box<dyn Table>>,
+}
+
+impl Entrant {
+    /// An entrant whose tables start empty, with no knowledge of the load.
+    pub fn new<K: Key + ?Sized, S: Subject<K>>(
+        name: &str,
+        role: Role,
+        make: impl Fn() -> S + 'static,
+    ) -> Self {
+        Self::sized(name, role, move |_| make())
+    }
+
+    /// An entrant that is told the number of entries beforehand.
+    pub fn sized<K: Key + ?Sized, S: Subject<K>>(
+        name: &str,
+        role: Role,
+        make: impl Fn(usize) -> S + 'static,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            role,
+            kind: K::KIND,
+            lifetime: Lifetime::Owned,
+            make: Box::new(move |entries| Box::new(Erased(make(entries), PhantomData))),
+        }
+    }
+
+    /// Declares a lifetime other than [`Lifetime::Owned`].
+    #[must_use]
+    pub fn living(self, lifetime: Lifetime) -> Self {
+        Self { lifetime, ..self }
+    }
+}
+
+/// The address of a value, as the [`Subject::bits`] of a handle that is a pointer.
+#[inline]
+pub fn address<K: ?Sized>(value: &K) -> u64 {
+    std::ptr::from_ref(value).addr() as u64
+}

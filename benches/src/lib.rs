@@ -1,1 +1,0 @@
-//! The `uniquer-benches` crate.

@@ -1,0 +1,227 @@
+//! uniquer's tables behind the harness's `Subject`.
+
+use std::marker::PhantomData;
+use std::sync::Mutex;
+
+use uniquer::{Context, HeaderSlice, Id, InternClone, Internable, Interned, Interner};
+use uniquer_harness::key::Key;
+use uniquer_harness::subject::{Subject, address};
+
+/// An interned value that contains its key.
+pub trait Holds<K: ?Sized>: Internable + Send + Sync + 'static {
+    fn key(&self) -> &K;
+
+    /// How to look for a key, if it is a whole value.
+    fn finding(table: &impl Table<Self>) -> Option<impl Fn(&K) -> bool>;
+}
+
+impl<K: Key + Internable + ?Sized> Holds<K> for K {
+    fn key(&self) -> &K {
+        self
+    }
+
+    fn finding(table: &impl Table<K>) -> Option<impl Fn(&K) -> bool> {
+        Some(|key: &K| table.has(key))
+    }
+}
+
+impl Holds<[u32]> for HeaderSlice<u32, u32> {
+    fn key(&self) -> &[u32] {
+        &self.slice
+    }
+
+    fn finding(_: &impl Table<Self>) -> Option<impl Fn(&[u32]) -> bool> {
+        None::<fn(&[u32]) -> bool>
+    }
+}
+
+/// What `Interner<T>` and `Context` have in common.
+pub trait Table<T: Internable + ?Sized + 'static>: Sync + 'static {
+    fn has(&self, value: &T) -> bool;
+    fn value(&self, id: Id<T>) -> &T;
+    fn values(&self) -> impl Iterator<Item = &T>;
+    fn count(&self) -> usize;
+}
+
+macro_rules! table {
+    ($table:ty $(, $kind:ident)?) => {
+        impl<T: Internable + Send + Sync + ?Sized + 'static> Table<T> for $table {
+            #[inline]
+            fn has(&self, value: &T) -> bool {
+                self.get(value).is_some()
+            }
+
+            #[inline]
+            fn value(&self, id: Id<T>) -> &T {
+                &self[id]
+            }
+
+            fn values(&self) -> impl Iterator<Item = &T> {
+                self.iter$(::<$kind>)?().map(|(_, value)| value)
+            }
+
+            fn count(&self) -> usize {
+                self.len$(::<$kind>)?()
+            }
+        }
+    };
+}
+
+table!(Interner<T>);
+table!(Context, T);
+
+/// The methods of a subject whose handles are `Id<$value>`, given how to reach its [`Table`].
+macro_rules! reads_by_id {
+    ($key:ty, $value:ty, |$this:ident| $table:expr) => {
+        type Handle = Id<$value>;
+
+        fn resolve_all(&self, handles: &[Id<$value>], each: impl FnMut(&$key)) {
+            let $this = self;
+            let table = &$table;
+            handles
+                .iter()
+                .map(|&id| Holds::<$key>::key(table.value(id)))
+                .for_each(each);
+        }
+
+        fn visit(&self, each: impl FnMut(&$key)) {
+            let $this = self;
+            $table
+                .values()
+                .map(<$value as Holds<$key>>::key)
+                .for_each(each);
+        }
+
+        fn entries(&self) -> usize {
+            let $this = self;
+            let table: &_ = &$table;
+            Table::<$value>::count(table)
+        }
+
+        fn bits(id: Id<$value>) -> u64 {
+            id.index().into()
+        }
+    };
+}
+
+/// A table of `T`, and one call that interns a `K` into it through `&self`.
+pub struct Via<K: ?Sized, T: ?Sized, Store, Call> {
+    table: Store,
+    call: Call,
+    types: PhantomData<fn(&K, &T)>,
+}
+
+impl<K: ?Sized, T: Holds<K> + ?Sized, Store, Call: Fn(&Store, &K) -> Id<T>> Via<K, T, Store, Call> {
+    pub fn new(table: Store, call: Call) -> Self {
+        Self {
+            table,
+            call,
+            types: PhantomData,
+        }
+    }
+}
+
+impl<K, T, Store, Call> Subject<K> for Via<K, T, Store, Call>
+where
+    K: Key + ?Sized,
+    T: Holds<K> + ?Sized,
+    Store: Table<T>,
+    Call: Fn(&Store, &K) -> Id<T> + Sync + 'static,
+{
+    reads_by_id!(K, T, |this| this.table);
+
+    fn interning(&self) -> impl FnMut(&K) -> Id<T> {
+        |key| (self.call)(&self.table, key)
+    }
+
+    fn finding(&self) -> Option<impl Fn(&K) -> bool> {
+        T::finding(&self.table)
+    }
+}
+
+/// `intern_batch`, given a thread's whole share of the keys.
+pub struct Batch<K: Internable + ?Sized>(pub Interner<K>);
+
+impl<K: Key + InternClone + ?Sized> Subject<K> for Batch<K> {
+    reads_by_id!(K, K, |this| this.0);
+
+    fn interning(&self) -> impl FnMut(&K) -> Id<K> {
+        |key| self.0.intern(key)
+    }
+
+    fn intern_all<'k>(&self, keys: impl Iterator<Item = &'k K>, each: impl FnMut(Id<K>)) {
+        self.0.intern_batch(keys, each);
+    }
+}
+
+/// `intern_mut`. The mutex is taken once for a whole loop, as for the single-threaded peers.
+pub struct Exclusive<K: Internable + ?Sized>(Mutex<Interner<K>>);
+
+impl<K: Key + InternClone + ?Sized> Exclusive<K> {
+    pub fn new(locking: bool) -> Self {
+        Self(Mutex::new(Interner::with_locking(locking)))
+    }
+}
+
+impl<K: Key + InternClone + ?Sized> Subject<K> for Exclusive<K> {
+    reads_by_id!(K, K, |this| *this.0.lock().unwrap());
+
+    fn interning(&self) -> impl FnMut(&K) -> Id<K> {
+        let mut interner = self.0.lock().unwrap();
+        move |key| interner.intern_mut(key)
+    }
+}
+
+/// A context that is frozen after the fill, so that a scope's hits find their keys in the base.
+pub struct InBase<K: ?Sized, Call>(pub Via<K, K, Context, Call>);
+
+impl<K: Key + InternClone + ?Sized, Call: Fn(&Context, &K) -> Id<K> + Sync + 'static> Subject<K>
+    for InBase<K, Call>
+{
+    reads_by_id!(K, K, |this| this.0.table);
+
+    fn interning(&self) -> impl FnMut(&K) -> Id<K> {
+        self.0.interning()
+    }
+
+    fn finding(&self) -> Option<impl Fn(&K) -> bool> {
+        self.0.finding()
+    }
+
+    fn after_fill(&mut self) {
+        self.0.table = std::mem::take(&mut self.0.table).freeze().scope();
+    }
+}
+
+/// `intern_ref`, on an interner that is leaked so that its handles can outlive a call.
+pub struct ByReference<K: Internable + ?Sized + 'static>(&'static Interner<K>);
+
+impl<K: Key + InternClone + ?Sized> ByReference<K> {
+    pub fn new(locking: bool) -> Self {
+        Self(Box::leak(Box::new(Interner::with_locking(locking))))
+    }
+}
+
+impl<K: Key + InternClone + ?Sized> Subject<K> for ByReference<K> {
+    type Handle = Interned<'static, K>;
+
+    fn interning(&self) -> impl FnMut(&K) -> Self::Handle {
+        |key| self.0.intern_ref(key)
+    }
+
+    fn resolve_all(&self, handles: &[Self::Handle], each: impl FnMut(&K)) {
+        handles.iter().copied().map(Interned::get).for_each(each);
+    }
+
+    fn visit(&self, each: impl FnMut(&K)) {
+        self.0.values().for_each(each);
+    }
+
+    fn entries(&self) -> usize {
+        self.0.len()
+    }
+
+    fn bits(handle: Self::Handle) -> u64 {
+        address(Interned::get(handle))
+    }
+}
