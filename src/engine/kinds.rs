@@ -65,7 +65,7 @@ impl Kinds {
 
     pub(crate) fn clear(&mut self) {
         self.stamp = Stamp::fresh();
-        self.tables = Box::default();
+        *self.tables = Chains::default();
     }
 
     pub(crate) fn freeze(self) -> FrozenKinds {

@@ -16,8 +16,10 @@ pub(crate) struct Solo<T: ?Sized> {
     mode: Mode,
     table: Box<RawTable>,
     budget: Arc<Budget>,
-    /// Dropping the table drops `T`s, and `T` is invariant, since `&self` can store one.
-    values: PhantomData<(fn(&T) -> &T, T)>,
+    /// `&self` can store a `T`.
+    invariant: PhantomData<fn(&T) -> &T>,
+    /// Dropping the table drops `T`s.
+    values: PhantomData<T>,
 }
 
 // SAFETY: through `&self`, threads read each other's values and leave theirs to be dropped
@@ -31,6 +33,7 @@ impl<T: ?Sized + Shape> Solo<T> {
             mode: Mode::new(locking),
             table: Self::new_table(capacity, &budget),
             budget,
+            invariant: PhantomData,
             values: PhantomData,
         }
     }
