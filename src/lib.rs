@@ -9,8 +9,9 @@ mod interner;
 mod iter;
 mod list;
 mod methods;
+mod symbol;
 
-pub use context::{Context, FrozenContext, Threading};
+pub use context::{Context, FrozenContext, ThreadPool, Threading, ThreadingError};
 pub use engine::{
     DefaultHashBuilder, DefaultHasher, Entry, HeaderSlice, Id, InternClone, Internable, Interned,
     Kind, KindUsage, Source,
@@ -19,3 +20,6 @@ pub use equivalent::Equivalent;
 pub use error::{CapacityError, ForeignHandle};
 pub use interner::Interner;
 pub use iter::Iter;
+#[doc(hidden)]
+pub use symbol::support as __symbol;
+pub use symbol::{OwnedSymbolType, Symbol, SymbolTable, SymbolType};

@@ -1,6 +1,8 @@
 //! A context: an interner for every type, under one locking mode, with threads and scopes.
 
 mod frozen;
+mod parallel;
+mod pool;
 mod threading;
 
 use std::fmt;
@@ -10,8 +12,9 @@ use std::ops::Index;
 use equivalent::Equivalent;
 
 pub use self::frozen::FrozenContext;
-pub use self::threading::Threading;
+pub use self::pool::ThreadPool;
 use self::threading::Threads;
+pub use self::threading::{Threading, ThreadingError};
 use crate::engine::{Hash32, Kinds, Table, View};
 use crate::error::or_panic;
 use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};

@@ -1,0 +1,92 @@
+//! What the expansion of `symbols!` calls. None of it is public API.
+
+use std::cmp::Ordering;
+use std::num::NonZeroU32;
+
+use once_cell::race::OnceBox;
+
+use super::{SymbolTable, SymbolType};
+
+/// One more than an index, which leaves zero to `Option`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RawSymbol(NonZeroU32);
+
+const _: () = assert!(size_of::<Option<super::Symbol>>() == 4);
+
+impl RawSymbol {
+    /// No table gives out the index `u32::MAX`.
+    #[inline(always)]
+    pub const fn new(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index))
+    }
+
+    #[inline(always)]
+    pub const fn index(self) -> u32 {
+        self.0.get() - 1
+    }
+}
+
+/// A process-wide table. Threads that race for the first use each build one, and one is kept.
+pub struct GlobalTable<K>(OnceBox<SymbolTable<K>>);
+
+impl<K: SymbolType> GlobalTable<K> {
+    pub const fn empty() -> Self {
+        Self(OnceBox::new())
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> &SymbolTable<K> {
+        self.0.get_or_init(|| Box::new(SymbolTable::prefilled()))
+    }
+
+    /// Keywords come first, in declaration order, and the rest follow by text.
+    #[inline]
+    pub fn compare(&self, left: K, right: K) -> Ordering {
+        let first = left.raw().min(right.raw());
+        if left == right || (first.index() as usize) < K::KEYWORDS.len() {
+            return left.raw().cmp(&right.raw());
+        }
+        let table = self.get();
+        table[left].cmp(&table[right])
+    }
+}
+
+/// The position of a keyword that repeats an earlier one. `SLOTS` exceeds their number.
+///
+/// Comparing all pairs would pass the compiler's limit on constant evaluation at about a thousand.
+pub const fn find_duplicate<const SLOTS: usize>(keywords: &[&str]) -> Option<usize> {
+    let mut seen: [Option<&[u8]>; SLOTS] = [None; SLOTS];
+    let mut position = 0;
+    while position < keywords.len() {
+        let keyword = keywords[position].as_bytes();
+        let mut slot = hash(keyword) % SLOTS;
+        while let Some(earlier) = seen[slot] {
+            if equal(earlier, keyword) {
+                return Some(position);
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+        seen[slot] = Some(keyword);
+        position += 1;
+    }
+    None
+}
+
+/// FNV-1a, since no library's hasher runs at compile time.
+const fn hash(mut bytes: &[u8]) -> usize {
+    let mut hash: u32 = 0x811c_9dc5;
+    while let [byte, rest @ ..] = bytes {
+        hash = (hash ^ *byte as u32).wrapping_mul(0x0100_0193);
+        bytes = rest;
+    }
+    hash as usize
+}
+
+const fn equal(mut left: &[u8], mut right: &[u8]) -> bool {
+    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right)
+        && *a == *b
+    {
+        (left, right) = (left_rest, right_rest);
+    }
+    left.is_empty() && right.is_empty()
+}
