@@ -43,9 +43,16 @@ impl<'a> Stream<'a> {
         self.bounds.len() - 1
     }
 
-    pub(crate) fn slice(self, keys: Range<usize>) -> Self {
+    fn slice(self, keys: Range<usize>) -> Self {
         let bounds = &self.bounds[keys.start..=keys.end];
         Self { bounds, ..self }
+    }
+
+    /// Each key as a stream of its own.
+    pub(crate) fn singly(self) -> impl Iterator<Item = Self> {
+        self.bounds
+            .windows(2)
+            .map(move |bounds| Self { bounds, ..self })
     }
 
     /// At most `count` keys from the front.

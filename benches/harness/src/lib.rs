@@ -11,4 +11,5 @@ pub mod report;
 pub mod results;
 pub mod sample;
 pub mod subject;
+mod team;
 pub mod workspace;

@@ -3,9 +3,8 @@
 use std::fs::File;
 use std::hint::black_box;
 use std::process::Command;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-use std::{env, io, mem, thread};
+use std::{env, io, mem};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -15,6 +14,7 @@ use crate::load::Load;
 use crate::memory::Meter;
 use crate::results::Metric;
 use crate::subject::{Entrant, Lifetime, Role, Table};
+use crate::team::Team;
 use crate::workspace;
 
 /// The number of keys that are resolved and compared after a timed sample.
@@ -92,9 +92,14 @@ impl Sample {
         tables: &[Box<dyn Table>],
         keys: impl Fn(usize) -> Stream<'a> + Sync,
     ) -> (Duration, Vec<u64>) {
-        together(self.threads, &|thread| {
-            let keys = keys(thread);
-            tables.iter().fold(0, |_, table| table.intern(keys))
+        let team = Team::new(self.threads);
+        team.run(&|thread| {
+            let (keys, mut sum) = (keys(thread), 0);
+            for (index, table) in tables.iter().enumerate() {
+                team.keep_step(index);
+                sum = table.intern(keys);
+            }
+            sum
         })
     }
 
@@ -115,9 +120,10 @@ impl Sample {
     fn hit(&self, table: &dyn Table, load: &Load<'_>) -> (f64, u64) {
         let mut sum = 0;
         let time = per_call(self.duration, load.hits.len(), |laps| {
-            let (time, sums) = together(self.threads, &|thread| {
-                let keys = load.hits.part(thread, self.threads);
-                (0..laps).fold(0, |_, _| table.intern(keys))
+            let (time, sums) = Team::new(self.threads).run(&|thread| {
+                // The parts go round, since a branch predictor could learn a single one.
+                let part = |lap| load.hits.part((thread + lap) % self.threads, self.threads);
+                (0..laps).fold(0, |_, lap| table.intern(part(lap)))
             });
             sum = total(&sums);
             time
@@ -200,8 +206,8 @@ fn grow(entrant: &Entrant, load: &Load<'_>) -> Result<Measurements> {
     let meter = Meter::start();
     let table = (entrant.make)(load.entries);
     let (mut longest, mut last) = (Duration::ZERO, Instant::now());
-    for index in 0..load.fill.len() {
-        black_box(table.intern(load.fill.slice(index..index + 1)));
+    for key in load.fill.singly() {
+        black_box(table.intern(key));
         let now = Instant::now();
         longest = longest.max(now - mem::replace(&mut last, now));
     }
@@ -209,10 +215,10 @@ fn grow(entrant: &Entrant, load: &Load<'_>) -> Result<Measurements> {
     check(&*table, load, load.hits)?;
     mem::forget(table);
     let entries = load.entries as f64;
-    let mut measurements = vec![
-        (Metric::Longest, longest.as_secs_f64() * 1e6),
-        (Metric::Requested, requested / entries),
-    ];
+    let mut measurements = vec![(Metric::Longest, longest.as_secs_f64() * 1e6)];
+    if entrant.uses_global_allocator {
+        measurements.push((Metric::Requested, requested / entries));
+    }
     measurements.extend(resident.map(|bytes| (Metric::Resident, bytes / entries)));
     Ok(measurements)
 }
@@ -227,32 +233,6 @@ fn check(table: &dyn Table, load: &Load<'_>, keys: Stream<'_>) -> Result<()> {
         load.entries
     );
     Ok(())
-}
-
-/// Runs `work` on several threads, this one among them, from the first start to the last finish.
-fn together(threads: usize, work: &(dyn Fn(usize) -> u64 + Sync)) -> (Duration, Vec<u64>) {
-    // Threads wait awake, since waking takes longer than a short sample. The count publishes nothing.
-    let waiting = AtomicUsize::new(threads);
-    let run = &|thread| {
-        waiting.fetch_sub(1, Relaxed);
-        while waiting.load(Relaxed) > 0 {
-            thread::yield_now();
-        }
-        (Instant::now(), work(thread), Instant::now())
-    };
-    thread::scope(|scope| {
-        let others: Vec<_> = (1..threads)
-            .map(|thread| scope.spawn(move || run(thread)))
-            .collect();
-        let (mut first, sum, mut last) = run(0);
-        let mut sums = vec![sum];
-        for other in others {
-            let (start, sum, end) = other.join().expect("a subject panicked");
-            (first, last) = (first.min(start), last.max(end));
-            sums.push(sum);
-        }
-        (last - first, sums)
-    })
 }
 
 fn total(sums: &[u64]) -> u64 {

@@ -69,21 +69,25 @@ pub(crate) trait Table: Sync {
 struct Erased<K: ?Sized, S>(S, PhantomData<fn(&K)>);
 
 impl<K: Key + ?Sized, S: Subject<K>> Erased<K, S> {
+    /// Returns the sum of the handles, and the last one. This is a subject's only call site, as in
+    /// a lexer, so the compiler is as free to inline one subject as another.
+    #[inline(never)]
+    fn pass(&self, keys: Stream<'_>) -> (u64, Option<S::Handle>) {
+        let (mut sum, mut last) = (0_u64, None);
+        self.0.intern_all(K::read(keys), |handle| {
+            (sum, last) = (sum.wrapping_add(S::bits(handle)), Some(handle))
+        });
+        (sum, last)
+    }
+
     fn handles(&self, keys: Stream<'_>) -> Vec<S::Handle> {
-        let mut handles = Vec::with_capacity(keys.len());
-        self.0
-            .intern_all(K::read(keys), |handle| handles.push(handle));
-        handles
+        keys.singly().filter_map(|key| self.pass(key).1).collect()
     }
 }
 
 impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
     fn intern(&self, keys: Stream<'_>) -> u64 {
-        let mut sum = 0_u64;
-        self.0.intern_all(K::read(keys), |handle| {
-            sum = sum.wrapping_add(S::bits(handle))
-        });
-        sum
+        self.pass(keys).0
     }
 
     fn find(&self, keys: Stream<'_>) -> Option<usize> {
@@ -172,6 +176,8 @@ pub struct Entrant {
     pub(crate) role: Role,
     pub(crate) kind: KeyKind,
     pub(crate) lifetime: Lifetime,
+    /// If not, the bytes that it requests cannot be counted.
+    pub(crate) uses_global_allocator: bool,
     pub(crate) make: Box<dyn Fn(usize) -> Box<dyn Table>>,
 }
 
@@ -196,6 +202,7 @@ impl Entrant {
             role,
             kind: K::KIND,
             lifetime: Lifetime::Owned,
+            uses_global_allocator: true,
             make: Box::new(move |entries| Box::new(Erased(make(entries), PhantomData))),
         }
     }

@@ -51,7 +51,10 @@ pub fn entrants() -> Vec<Entrant> {
     entrants.extend(for_any_key::<Inline<u64>, Hasher>());
     entrants.extend(for_text::<Hasher>());
     entrants.extend([
-        Entrant::new("ustr", Concurrent, Ustr::new).living(Lifetime::Global),
+        Entrant {
+            uses_global_allocator: false,
+            ..Entrant::new("ustr", Concurrent, Ustr::new).living(Lifetime::Global)
+        },
         Entrant::new(
             "shards-inline",
             Concurrent,
