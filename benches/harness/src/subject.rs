@@ -92,7 +92,11 @@ impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
 
     fn find(&self, keys: Stream<'_>) -> Option<usize> {
         let find = self.0.finding()?;
-        Some(K::read(keys).filter(|key| find(key)).count())
+        let mut found = 0;
+        for key in K::read(keys) {
+            found += usize::from(find(key));
+        }
+        Some(found)
     }
 
     fn resolver<'a>(&'a self, keys: Stream<'_>) -> Box<dyn Fn(usize) -> Duration + 'a> {

@@ -39,7 +39,7 @@ impl Holds<[u32]> for HeaderSlice<u32, u32> {
 pub trait Table<T: Internable + ?Sized + 'static>: Sync + 'static {
     fn has(&self, value: &T) -> bool;
     fn value(&self, id: Id<T>) -> &T;
-    fn values(&self) -> impl Iterator<Item = &T>;
+    fn visit_values(&self, each: impl FnMut(&T));
     fn count(&self) -> usize;
 }
 
@@ -56,8 +56,9 @@ macro_rules! table {
                 &self[id]
             }
 
-            fn values(&self) -> impl Iterator<Item = &T> {
-                self.iter$(::<$kind>)?().map(|(_, value)| value)
+            #[inline]
+            fn visit_values(&self, mut each: impl FnMut(&T)) {
+                self.iter$(::<$kind>)?().for_each(|(_, value)| each(value));
             }
 
             fn count(&self) -> usize {
@@ -75,21 +76,19 @@ macro_rules! reads_by_id {
     ($key:ty, $value:ty, |$this:ident| $table:expr) => {
         type Handle = Id<$value>;
 
-        fn resolve_all(&self, handles: &[Id<$value>], each: impl FnMut(&$key)) {
+        #[inline]
+        fn resolve_all(&self, handles: &[Id<$value>], mut each: impl FnMut(&$key)) {
             let $this = self;
             let table = &$table;
             handles
                 .iter()
-                .map(|&id| Holds::<$key>::key(table.value(id)))
-                .for_each(each);
+                .for_each(|&id| each(Holds::<$key>::key(table.value(id))));
         }
 
-        fn visit(&self, each: impl FnMut(&$key)) {
+        #[inline]
+        fn visit(&self, mut each: impl FnMut(&$key)) {
             let $this = self;
-            $table
-                .values()
-                .map(<$value as Holds<$key>>::key)
-                .for_each(each);
+            $table.visit_values(|value: &$value| each(Holds::<$key>::key(value)));
         }
 
         fn entries(&self) -> usize {
@@ -209,12 +208,14 @@ impl<K: Key + InternClone + ?Sized> Subject<K> for ByReference<K> {
         |key| self.0.intern_ref(key)
     }
 
-    fn resolve_all(&self, handles: &[Self::Handle], each: impl FnMut(&K)) {
-        handles.iter().copied().map(Interned::get).for_each(each);
+    #[inline]
+    fn resolve_all(&self, handles: &[Self::Handle], mut each: impl FnMut(&K)) {
+        handles.iter().for_each(|handle| each(handle));
     }
 
+    #[inline]
     fn visit(&self, each: impl FnMut(&K)) {
-        self.0.values().for_each(each);
+        self.0.visit_values(each);
     }
 
     fn entries(&self) -> usize {

@@ -27,13 +27,12 @@ impl<S: Hashing> Subject<str> for Lasso<S> {
         Some(|key: &str| self.contains(key))
     }
 
-    fn resolve_all(&self, handles: &[Spur], each: impl FnMut(&str)) {
-        handles
-            .iter()
-            .map(|handle| self.resolve(handle))
-            .for_each(each);
+    #[inline]
+    fn resolve_all(&self, handles: &[Spur], mut each: impl FnMut(&str)) {
+        handles.iter().for_each(|handle| each(self.resolve(handle)));
     }
 
+    #[inline]
     fn visit(&self, each: impl FnMut(&str)) {
         self.strings().for_each(each);
     }
@@ -62,14 +61,15 @@ impl<S: Hashing> Subject<str> for Mutex<Rodeo<S>> {
         Some(move |key: &str| rodeo.contains(key))
     }
 
-    fn resolve_all(&self, handles: &[Spur], each: impl FnMut(&str)) {
+    #[inline]
+    fn resolve_all(&self, handles: &[Spur], mut each: impl FnMut(&str)) {
         let rodeo = self.lock().unwrap();
         handles
             .iter()
-            .map(|handle| rodeo.resolve(handle))
-            .for_each(each);
+            .for_each(|handle| each(rodeo.resolve(handle)));
     }
 
+    #[inline]
     fn visit(&self, each: impl FnMut(&str)) {
         self.lock().unwrap().strings().for_each(each);
     }
@@ -99,14 +99,15 @@ where
         Some(move |key: &str| interner.get(key).is_some())
     }
 
-    fn resolve_all(&self, handles: &[DefaultSymbol], each: impl FnMut(&str)) {
+    #[inline]
+    fn resolve_all(&self, handles: &[DefaultSymbol], mut each: impl FnMut(&str)) {
         let interner = self.lock().unwrap();
         handles
             .iter()
-            .map(|&handle| interner.resolve(handle).unwrap())
-            .for_each(each);
+            .for_each(|&handle| each(interner.resolve(handle).unwrap()));
     }
 
+    #[inline]
     fn visit(&self, mut each: impl FnMut(&str)) {
         self.lock()
             .unwrap()
@@ -137,14 +138,15 @@ macro_rules! inturn_subject {
                 move |key| interner.intern(key)
             }
 
-            fn resolve_all(&self, handles: &[inturn::Symbol], each: impl FnMut(&str)) {
+            #[inline]
+            fn resolve_all(&self, handles: &[inturn::Symbol], mut each: impl FnMut(&str)) {
                 let interner = $open(self).unwrap();
                 handles
                     .iter()
-                    .map(|&handle| interner.resolve(handle))
-                    .for_each(each);
+                    .for_each(|&handle| each(interner.resolve(handle)));
             }
 
+            #[inline]
             fn visit(&self, mut each: impl FnMut(&str)) {
                 $open(self)
                     .unwrap()
@@ -188,10 +190,12 @@ impl Subject<str> for Ustr {
         Some(|key: &str| ustr::existing_ustr(key).is_some())
     }
 
-    fn resolve_all(&self, handles: &[ustr::Ustr], each: impl FnMut(&str)) {
-        handles.iter().map(ustr::Ustr::as_str).for_each(each);
+    #[inline]
+    fn resolve_all(&self, handles: &[ustr::Ustr], mut each: impl FnMut(&str)) {
+        handles.iter().for_each(|handle| each(handle.as_str()));
     }
 
+    #[inline]
     fn visit(&self, each: impl FnMut(&str)) {
         ustr::string_cache_iter().for_each(each);
     }
@@ -252,13 +256,12 @@ impl<E: Slot, H: Hasher + Default + Sync> Subject<E::Key> for StaticInterner<E, 
         Some(|key: &E::Key| self.0.get(Borrowed(key)).is_some())
     }
 
-    fn resolve_all(&self, handles: &[Self::Handle], each: impl FnMut(&E::Key)) {
-        handles
-            .iter()
-            .map(|handle| handle.0.borrow())
-            .for_each(each);
+    #[inline]
+    fn resolve_all(&self, handles: &[Self::Handle], mut each: impl FnMut(&E::Key)) {
+        handles.iter().for_each(|handle| each(handle.0.borrow()));
     }
 
+    #[inline]
     fn visit(&self, mut each: impl FnMut(&E::Key)) {
         self.0.iter().for_each(|handle| each(handle.0.borrow()));
     }

@@ -8,24 +8,33 @@ use hashbrown::HashTable;
 
 use super::slot::{Hashing, OverArenas, Set, Slot};
 
-#[inline]
+#[inline(always)]
 fn find<E: Slot>(table: &HashTable<E>, hash: u64, key: &E::Key) -> Option<&'static E::Key> {
     table.find(hash, |slot| slot.borrow() == key).map(E::handle)
 }
 
-#[inline]
+#[inline(always)]
 fn find_or_insert<E: Slot>(
     table: &mut HashTable<E>,
     hasher: &impl Hashing,
     (hash, key): (u64, &E::Key),
     store: &impl Fn(&E::Key) -> E,
 ) -> &'static E::Key {
-    find(table, hash, key).unwrap_or_else(|| {
-        table
-            .insert_unique(hash, store(key), |slot| hasher.hash_one(slot))
-            .get()
-            .handle()
-    })
+    find(table, hash, key).unwrap_or_else(|| insert(table, hasher, hash, store(key)))
+}
+
+/// Kept out of line, so that the loop of hits stays small.
+#[inline(never)]
+fn insert<E: Slot>(
+    table: &mut HashTable<E>,
+    hasher: &impl Hashing,
+    hash: u64,
+    slot: E,
+) -> &'static E::Key {
+    table
+        .insert_unique(hash, slot, |slot| hasher.hash_one(slot))
+        .get()
+        .handle()
 }
 
 /// A mutex of std or of parking_lot around a table.
@@ -96,6 +105,7 @@ impl<E: Slot, L: Lock<Slot = E>, S: Hashing, const N: usize> Set for Shards<L, S
         }
     }
 
+    #[inline]
     fn visit(&self, mut each: impl FnMut(&E)) {
         for shard in &self.shards {
             shard.acquire().iter().for_each(&mut each);
@@ -156,6 +166,7 @@ impl<E: Slot, S: Hashing, const ALONE: bool> Set for ReadWrite<E, S, ALONE> {
         }
     }
 
+    #[inline]
     fn visit(&self, each: impl FnMut(&E)) {
         self.table.read().unwrap().iter().for_each(each);
     }

@@ -23,6 +23,7 @@ impl<E: Slot, S: Hashing> Set for DashMap<E, (), S> {
         |key| self.contains_key(key)
     }
 
+    #[inline]
     fn visit(&self, mut each: impl FnMut(&E)) {
         self.iter().for_each(|entry| each(entry.key()));
     }
@@ -67,6 +68,7 @@ impl<E: Slot, S: Hashing> Set for papaya::HashMap<E, (), S> {
         move |key| map.contains_key(key)
     }
 
+    #[inline]
     fn visit(&self, each: impl FnMut(&E)) {
         self.pin().keys().for_each(each);
     }

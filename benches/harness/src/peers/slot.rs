@@ -147,10 +147,12 @@ impl<K: Key + ?Sized, T: Set<Slot: Slot<Key = K>>> Subject<K> for OverArenas<T> 
         Some(self.set.finding())
     }
 
-    fn resolve_all(&self, handles: &[&'static K], each: impl FnMut(&K)) {
-        handles.iter().copied().for_each(each);
+    #[inline]
+    fn resolve_all(&self, handles: &[&'static K], mut each: impl FnMut(&K)) {
+        handles.iter().for_each(|handle| each(handle));
     }
 
+    #[inline]
     fn visit(&self, mut each: impl FnMut(&K)) {
         self.set.visit(|slot| each(slot.borrow()));
     }
