@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use dashmap::DashMap;
-use uniquer::{Context, Interner};
+use uniquer::Context;
 use uniquer_harness::plan::{Mode, Plan};
 use uniquer_harness::results::Row;
 use uniquer_harness::sample::time_calls;
@@ -15,11 +15,11 @@ pub fn measure(plan: &Plan) -> Vec<Row> {
     } else {
         1_000_000
     };
-    let (small, large) = (lone(1_000), lone(million));
+    let (small, large) = (filled(1_000), filled(million));
     let (empty_base, large_base) = (filled(0).freeze(), filled(million).freeze());
     let dashmap = |_| DashMap::<u64, u32>::new();
-    let change = |cx: &Interner<u64>| {
-        cx.disable_thread_safe_locking();
+    let change = |cx: &Context| {
+        cx.disable_multithreading();
         cx.enable_thread_safe_locking();
     };
 
@@ -70,14 +70,6 @@ pub fn measure(plan: &Plan) -> Vec<Row> {
         )
     });
     rows.collect()
-}
-
-fn lone(entries: usize) -> Interner<u64> {
-    let interner = Interner::new();
-    for value in 0..entries as u64 {
-        interner.intern(&value);
-    }
-    interner
 }
 
 fn filled(entries: usize) -> Context {

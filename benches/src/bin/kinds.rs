@@ -53,7 +53,7 @@ fn main() -> anyhow::Result<()> {
     let numbers: Vec<_> = (0..ENTRIES).collect();
     for call in kinds.as_flattened() {
         anyhow::ensure!(
-            call(&numbers) == numbers.iter().copied().map(u64::from).sum(),
+            call(&numbers) == numbers.iter().copied().map(u64::from).sum::<u64>(),
             "a kind has wrong handles"
         );
     }

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod floor;
+mod symbols;
 
 use uniquer::{CapacityError, Context, HeaderSlice, Id, InternClone, Interner, Threading};
 use uniquer_harness::key::{Key, Node};
@@ -19,6 +20,9 @@ pub fn entrants() -> Vec<Entrant> {
     entrants.extend(calls_for_any_key::<str>().into_iter().flatten());
     entrants.extend(calls_for_any_key::<Node>().into_iter().flatten());
     entrants.extend(calls_for_one_key().into_iter().flatten());
+    entrants.extend(both_modes("symbol-table", symbols::Owned::new));
+    entrants
+        .push(Entrant::new("symbol", Role::Interface, || symbols::Global).living(Lifetime::Global));
     entrants
 }
 
