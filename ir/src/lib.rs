@@ -1,1 +1,43 @@
-//! The `uniquer-ir` crate.
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod affine;
+mod attributes;
+mod context;
+mod convert;
+mod custom;
+mod dialect;
+mod error;
+mod keyed;
+mod kinds;
+mod operation_name;
+mod part;
+mod print;
+mod sync;
+mod types;
+
+pub use affine::{Affine, AffineExpr, AffineKind, AffineOp, AffineOperand};
+pub use attributes::{
+    AffineMap, ArrayAttr, AttrKind, Attribute, CallSiteLoc, DenseArrayAttr, DenseElementsAttr,
+    DictionaryAttr, DistinctAttr, FileLoc, FloatAttr, FusedLoc, IntegerAttr, IntegerValue, NameLoc,
+    NamedAttribute, OpaqueAttr, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr,
+    UnknownLoc,
+};
+pub use context::{FrozenIrContext, IrContext};
+pub use convert::{Conversion, Converted, MAX_CONVERSION_DEPTH, TypeConverter};
+pub use custom::{DialectKind, DialectValue, Mutable, MutableKind};
+pub use dialect::{
+    BuiltinDialect, Dialect, DialectBuilder, DialectRegistry, Extension, Interfaces, LoadedDialect,
+};
+pub use error::{Error, ErrorKind, Result};
+pub use kinds::Cast;
+pub use num_bigint::BigInt;
+pub use operation_name::OperationName;
+pub use part::Part;
+pub use print::{Aliases, Printer};
+pub use types::{
+    ComplexType, DYNAMIC, FloatType, FunctionType, IdentifiedStruct, IndexType, IntegerType,
+    MemRefType, NoneType, OpaqueType, Signedness, StructBody, TensorType, TupleType, Type,
+    TypeKind, VectorType,
+};
+pub use uniquer::Threading;

@@ -1,0 +1,189 @@
+//! The rewrites that MLIR applies while it builds an affine expression.
+//!
+//! The first rule that matches wins, and its result is built through the same rules. In the comments,
+//! `c` and `k` are constants. A rule whose arithmetic would overflow does not match.
+
+use super::node::Node;
+use crate::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
+use crate::{Affine, AffineKind, AffineOp};
+
+/// Rewrites follow the operands down, so one operator gets this much stack and time. What lies beyond
+/// stays unsimplified, which has the same value. A sum of 256 terms is still divided term by term.
+const MAX_DEPTH: u32 = 256;
+const MAX_STEPS: u32 = 1 << 16;
+
+/// The budget of one operator.
+pub(super) struct Simplifier {
+    depth: u32,
+    steps: u32,
+}
+
+impl Simplifier {
+    #[inline]
+    pub fn new() -> Self {
+        Self { depth: 0, steps: 0 }
+    }
+
+    #[inline]
+    pub fn build<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Affine<'c> {
+        if let Some(rewritten) = self.rewrite(op, a, b) {
+            return rewritten;
+        }
+        if matches!(op, Add | Mul) && variables_out_of_order(a, b) {
+            Node::binary(op, b, a)
+        } else {
+            Node::binary(op, a, b)
+        }
+    }
+
+    fn with_constant<'c>(&mut self, op: AffineOp, a: Affine<'c>, c: i64) -> Affine<'c> {
+        self.build(op, a, a.cx.affine_constant(c))
+    }
+
+    #[inline]
+    fn rewrite<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
+        if let (Some(a), Some(c)) = (a.as_constant(), b.as_constant()) {
+            let is_folded = op != Mod || c >= 1;
+            return Some(b.cx.affine_constant(op.evaluate(a, c).filter(|_| is_folded)?));
+        }
+        if self.depth == MAX_DEPTH || self.steps == MAX_STEPS {
+            return None;
+        }
+        self.depth += 1;
+        self.steps += 1;
+        let rewritten = match op {
+            Add => self.sum(a, b),
+            Mul => self.product(a, b),
+            FloorDiv | CeilDiv => self.quotient(op, a, b),
+            Mod => self.remainder(a, b),
+        };
+        self.depth -= 1;
+        rewritten
+    }
+
+    fn sum<'c>(&mut self, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
+        if a.as_constant().is_some() || (a.is_symbolic() && !b.is_symbolic()) {
+            return Some(self.build(Add, b, a));
+        }
+        let offset = a.constant_operand_of(Add);
+        if let Some(k) = b.as_constant() {
+            if k == 0 {
+                return Some(a);
+            }
+            // (x + c) + k = x + (c + k)
+            let (x, c) = offset?;
+            return Some(self.with_constant(Add, x, c.checked_add(k)?));
+        }
+        // x * c + x * k = x * (c + k)
+        let (x, c) = a.constant_operand_of(Mul).unwrap_or((a, 1));
+        let (y, k) = b.constant_operand_of(Mul).unwrap_or((b, 1));
+        if x == y
+            && let Some(factor) = c.checked_add(k)
+        {
+            return Some(self.with_constant(Mul, x, factor));
+        }
+        // (x + c) + y = (x + y) + c
+        if let Some((x, c)) = offset {
+            let sum = self.build(Add, x, b);
+            return Some(self.with_constant(Add, sum, c));
+        }
+        self.sum_with_quotient(a, b)
+    }
+
+    /// Finds the sums that spell out a remainder.
+    fn sum_with_quotient<'c>(&mut self, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
+        let (left, factor) = b.operands_of(Mul)?;
+        // x + ((x floordiv q) * q) * -1 = x mod q
+        if factor.as_constant() == Some(-1)
+            && let Some((quotient, q)) = left.operands_of(Mul)
+            && quotient.operands_of(FloorDiv) == Some((a, q))
+        {
+            return Some(self.build(Mod, a, q));
+        }
+        // x + (x floordiv c) * -c = x mod c
+        let (x, divisor) = left.operands_of(FloorDiv)?;
+        if let Some(c @ 1..) = divisor.as_constant()
+            && x == a
+            && factor.as_constant() == Some(-c)
+        {
+            return Some(self.build(Mod, a, divisor));
+        }
+        // (u + v) + b = u + w, where v + b rewrites to w
+        let (u, v) = a.operands_of(Add)?;
+        let w = self.rewrite(Add, v, b)?;
+        Some(self.build(Add, u, w))
+    }
+
+    fn product<'c>(&mut self, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
+        if !a.is_symbolic() && !b.is_symbolic() {
+            return None;
+        }
+        if a.as_constant().is_some() || !b.is_symbolic() {
+            return Some(self.build(Mul, b, a));
+        }
+        let k = match b.as_constant() {
+            Some(1) => return Some(a),
+            Some(0) => return Some(b),
+            k => k,
+        };
+        let (x, c) = a.constant_operand_of(Mul)?;
+        Some(match k {
+            // (x * c) * k = x * (c * k)
+            Some(k) => self.with_constant(Mul, x, c.checked_mul(k)?),
+            // (x * c) * y = (x * y) * c
+            None => {
+                let product = self.build(Mul, x, b);
+                self.with_constant(Mul, product, c)
+            }
+        })
+    }
+
+    fn quotient<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
+        let c = b.as_constant().filter(|&c| c != 0)?;
+        if c == 1 {
+            return Some(a);
+        }
+        // (x * k) / c = x * (k / c)
+        if let Some((x, k)) = a.constant_operand_of(Mul)
+            && k.checked_rem(c) == Some(0)
+        {
+            return Some(self.with_constant(Mul, x, k / c));
+        }
+        // (u + v) floordiv c = u floordiv c + v floordiv c, where c divides either
+        let (u, v) = a.operands_of(Add)?;
+        (op == FloorDiv && (divides(c, u) || divides(c, v))).then(|| {
+            let (u, v) = (self.build(op, u, b), self.build(op, v, b));
+            self.build(Add, u, v)
+        })
+    }
+
+    fn remainder<'c>(&mut self, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
+        let c = b.as_constant().filter(|&c| c >= 1)?;
+        if divides(c, a) {
+            return Some(a.cx.affine_constant(0));
+        }
+        let kept = match (a.operands_of(Add), a.constant_operand_of(Mod)) {
+            (Some((u, v)), _) if divides(c, u) => v,
+            (Some((u, v)), _) if divides(c, v) => u,
+            // (x mod k) mod c = x mod c
+            (_, Some((x, k))) if k >= 1 && k % c == 0 => x,
+            _ => return None,
+        };
+        Some(self.build(Mod, kept, b))
+    }
+}
+
+fn divides(c: i64, expr: Affine<'_>) -> bool {
+    expr.known_divisor().is_multiple_of(c.unsigned_abs())
+}
+
+/// Two bare variables go dimensions first, then by position.
+#[inline]
+fn variables_out_of_order(a: Affine<'_>, b: Affine<'_>) -> bool {
+    use AffineKind::{Dim, Symbol};
+    match (a.kind(), b.kind()) {
+        (Dim(a), Dim(b)) | (Symbol(a), Symbol(b)) => a > b,
+        (Symbol(_), Dim(_)) => true,
+        _ => false,
+    }
+}

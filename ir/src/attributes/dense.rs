@@ -1,0 +1,250 @@
+//! Arrays of numbers, packed as little-endian bytes.
+
+use num_bigint::{BigInt, Sign};
+
+use crate::error::{ensure, or_panic, refuse};
+use crate::{
+    AttrKind, Attribute, DYNAMIC, IntegerValue, IrContext, Result, Signedness, TensorType, Type,
+    TypeKind, VectorType,
+};
+
+/// A list of integers or floats. It never collapses to a splat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DenseArrayAttr<'a> {
+    /// `i1`, or an integer or float type whose width is a multiple of 8.
+    pub element: Type,
+    /// The elements, packed as by [`IrContext::pack_element`].
+    pub data: &'a [u8],
+}
+
+/// The contents of a tensor or vector of static shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DenseElementsAttr<'a> {
+    /// The tensor or vector type.
+    pub ty: Type,
+    /// The elements in row-major order, packed as by [`IrContext::pack_element`]. If they are all
+    /// the same, there is only one.
+    pub data: &'a [u8],
+}
+
+/// How elements of one type lie in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Packing {
+    /// The integer, index or float type of each number.
+    pub scalar: Type,
+    pub width: u32,
+    /// Whether an element is two numbers, the real part first.
+    pub is_complex: bool,
+}
+
+impl Packing {
+    pub fn of(cx: &IrContext, element: Type) -> Result<Self> {
+        let (scalar, is_complex) = match element.try_kind(cx)? {
+            TypeKind::Complex(complex) => (complex.element, true),
+            _ => (element, false),
+        };
+        match scalar.bit_width(cx) {
+            Some(width @ 1..) => Ok(Self {
+                scalar,
+                width,
+                is_complex,
+            }),
+            _ => refuse!("{} is not a valid dense element type", element.brief(cx)),
+        }
+    }
+
+    pub fn scalar_size(self) -> usize {
+        self.width.div_ceil(8) as usize
+    }
+
+    pub fn element_size(self) -> usize {
+        self.scalar_size() << usize::from(self.is_complex)
+    }
+
+    /// The value of one packed integer, read as in [`IntegerAttr`](crate::IntegerAttr).
+    pub fn with_integer<R>(
+        self,
+        cx: &IrContext,
+        bytes: &[u8],
+        read: impl FnOnce(IntegerValue<'_>) -> R,
+    ) -> R {
+        let signedness = or_panic(cx.integer_layout(self.scalar)).signedness;
+        let is_signed = signedness != Signedness::Unsigned;
+        if self.width + u32::from(!is_signed) <= i64::BITS {
+            let (bits, spare) = (little_endian(bytes) as i64, i64::BITS - self.width);
+            return read(IntegerValue::Small(if is_signed {
+                bits << spare >> spare
+            } else {
+                bits
+            }));
+        }
+        let mut value = BigInt::from_bytes_le(Sign::Plus, bytes);
+        if is_signed && value.bits() == u64::from(self.width) {
+            value -= BigInt::from(1) << self.width;
+        }
+        read((&value).into())
+    }
+
+    /// The bits of one packed float.
+    pub fn float_bits(bytes: &[u8]) -> u128 {
+        little_endian(bytes)
+    }
+
+    /// The bits of a number's last byte that lie within its width.
+    fn last_byte_mask(self) -> u8 {
+        u8::MAX >> (self.width.wrapping_neg() % 8)
+    }
+
+    /// Stray bits would give one value two identities.
+    fn check(self, cx: &IrContext, data: &[u8]) -> Result<()> {
+        let (length, size) = (data.len(), self.element_size());
+        ensure!(
+            length % size == 0,
+            "{length} bytes are no whole number of {size}-byte elements"
+        );
+        let mut last_bytes = data.chunks(self.scalar_size()).filter_map(<[u8]>::last);
+        ensure!(
+            self.width.is_multiple_of(8) || last_bytes.all(|&byte| byte <= self.last_byte_mask()),
+            "an element has bits beyond the width of {}",
+            self.scalar.brief(cx)
+        );
+        Ok(())
+    }
+}
+
+fn little_endian(bytes: &[u8]) -> u128 {
+    bytes
+        .iter()
+        .rfold(0, |bits, &byte| bits << 8 | u128::from(byte))
+}
+
+impl DenseArrayAttr<'_> {
+    /// The elements of an array of integers, with `None` for one that does not fit an `i64`.
+    ///
+    /// # Panics
+    ///
+    /// If the elements are floats.
+    pub fn integers(self, cx: &IrContext) -> impl ExactSizeIterator<Item = Option<i64>> {
+        let packing = or_panic(Packing::of(cx, self.element));
+        let elements = self.data.chunks(packing.scalar_size());
+        elements.map(move |bytes| packing.with_integer(cx, bytes, |value| value.to_i64()))
+    }
+
+    pub(super) fn verify(self, cx: &IrContext) -> Result<()> {
+        let packing = Packing::of(cx, self.element)?;
+        ensure!(
+            matches!(
+                self.element.kind(cx),
+                TypeKind::Integer(_) | TypeKind::Float(_)
+            ) && (packing.width.is_multiple_of(8) || packing.width == 1),
+            "a dense array holds booleans, or integers or floats of whole bytes, not {}",
+            self.element.brief(cx)
+        );
+        packing.check(cx, self.data)
+    }
+}
+
+impl DenseElementsAttr<'_> {
+    /// The shape and the element type.
+    pub(crate) fn layout(self, cx: &IrContext) -> Result<(&[i64], Packing)> {
+        match self.ty.try_kind(cx)? {
+            TypeKind::Tensor(TensorType {
+                shape: Some(shape),
+                element,
+                ..
+            })
+            | TypeKind::Vector(VectorType { shape, element, .. })
+                if !shape.contains(&DYNAMIC) =>
+            {
+                Ok((shape, Packing::of(cx, element)?))
+            }
+            _ => refuse!(
+                "dense elements need a tensor or vector of static shape, not {}",
+                self.ty.brief(cx)
+            ),
+        }
+    }
+}
+
+/// # Dense attributes
+impl IrContext {
+    /// Appends an integer or float attribute to `data`, little-endian, in as few whole bytes as hold
+    /// its type, with zeros in any spare bits. A complex element is two of these.
+    pub fn pack_element(&self, number: Attribute, data: &mut Vec<u8>) -> Result<()> {
+        let mut pack = |ty, bytes: &[u8], is_negative: bool| {
+            let packing = Packing::of(self, ty)?;
+            let extension = std::iter::repeat(if is_negative { u8::MAX } else { 0 });
+            data.extend(
+                bytes
+                    .iter()
+                    .copied()
+                    .chain(extension)
+                    .take(packing.scalar_size()),
+            );
+            *data.last_mut().expect("a number has a byte") &= packing.last_byte_mask();
+            Ok(())
+        };
+        match number.try_kind(self)? {
+            AttrKind::Float(float) => pack(float.ty, &float.bits.to_le_bytes(), false),
+            AttrKind::Integer(integer) => match integer.value {
+                IntegerValue::Small(value) => pack(integer.ty, &value.to_le_bytes(), value < 0),
+                IntegerValue::Big(value) => pack(
+                    integer.ty,
+                    &value.to_signed_bytes_le(),
+                    value.sign() == Sign::Minus,
+                ),
+            },
+            _ => refuse!("{} is not an integer or a float", number.brief(self)),
+        }
+    }
+
+    /// `array<element: ...>`, from elements packed as by [`pack_element`](Self::pack_element).
+    pub fn dense_array_attr(&self, element: Type, data: &[u8]) -> Result<Attribute> {
+        Attribute::get(self, DenseArrayAttr { element, data })
+    }
+
+    /// `array<i32: ...>`
+    pub fn dense_i32_array_attr(&self, values: &[i32]) -> Attribute {
+        self.dense_array_of(
+            self.i32_type(),
+            values.iter().map(|value| value.to_le_bytes()),
+        )
+    }
+
+    /// `array<i64: ...>`
+    pub fn dense_i64_array_attr(&self, values: &[i64]) -> Attribute {
+        self.dense_array_of(
+            self.i64_type(),
+            values.iter().map(|value| value.to_le_bytes()),
+        )
+    }
+
+    fn dense_array_of<const N: usize>(
+        &self,
+        element: Type,
+        values: impl Iterator<Item = [u8; N]>,
+    ) -> Attribute {
+        let values: smallvec::SmallVec<[_; 16]> = values.collect();
+        or_panic(self.dense_array_attr(element, values.as_flattened()))
+    }
+
+    /// `dense<...> : ty`, from every element or from one that stands for all, packed as by
+    /// [`pack_element`](Self::pack_element). Elements whose bits are all equal collapse to one.
+    pub fn dense_elements_attr(&self, ty: Type, data: &[u8]) -> Result<Attribute> {
+        let (shape, packing) = DenseElementsAttr { ty, data }.layout(self)?;
+        packing.check(self, data)?;
+        let size = packing.element_size();
+        let given = data.len() / size;
+        let needed = shape
+            .iter()
+            .fold(1u64, |count, &size| count.saturating_mul(size as u64));
+        ensure!(
+            given == 1 || given as u64 == needed,
+            "{} has {needed} elements, not {given}",
+            ty.brief(self)
+        );
+        let is_splat = given > 1 && data[size..] == data[..data.len() - size];
+        let data = if is_splat { &data[..size] } else { data };
+        Attribute::get(self, DenseElementsAttr { ty, data })
+    }
+}

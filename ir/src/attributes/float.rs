@@ -1,0 +1,113 @@
+//! Float attributes, rounded and written by a port of the arithmetic that MLIR uses.
+
+use rustc_apfloat::ieee::{self, Double, IeeeFloat};
+use rustc_apfloat::{Float, FloatConvert};
+
+use crate::error::{ensure, refuse};
+use crate::{Attribute, FloatType, IrContext, Result, Type, TypeKind};
+
+/// A floating-point number. Its identity is its bits, so the two zeros differ and a NaN equals itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FloatAttr {
+    /// The float type.
+    pub ty: Type,
+    /// The encoding in that type's format.
+    pub bits: u128,
+}
+
+struct Tf32;
+
+impl ieee::Semantics for Tf32 {
+    const BITS: usize = 19;
+    const EXP_BITS: usize = 8;
+}
+
+/// Evaluates `$body` with `$F` naming the software float of `$format`.
+macro_rules! with_float {
+    ($format:expr, $F:ident => $body:expr) => {
+        with_float!($format, $F => $body;
+            F8E5M2 ieee::Float8E5M2, F8E4M3FN ieee::Float8E4M3FN, F16 ieee::Half, BF16 ieee::BFloat,
+            TF32 IeeeFloat<Tf32>, F32 ieee::Single, F64 Double, F80 ieee::X87DoubleExtended,
+            F128 ieee::Quad)
+    };
+    ($format:expr, $F:ident => $body:expr; $($Variant:ident $Soft:ty),*) => {
+        match $format {
+            $(FloatType::$Variant => {
+                type $F = $Soft;
+                $body
+            })*
+        }
+    };
+}
+
+fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {
+    From::from_bits(bits).convert(&mut false).value.to_bits()
+}
+
+/// Six digits if they read back as the same number, else all of them, provided that they have a point.
+fn decimal<F: Float>(bits: u128) -> Option<String> {
+    let value = F::from_bits(bits);
+    if !value.is_finite() {
+        return None;
+    }
+    // The width is the most zeros to pad with before using an exponent. It cannot be a literal 0.
+    let short = format!("{value:#padding$.6}", padding = 0);
+    if short
+        .parse::<F>()
+        .is_ok_and(|parsed| parsed.bitwise_eq(value))
+    {
+        return Some(short);
+    }
+    Some(value.to_string()).filter(|long| long.contains('.'))
+}
+
+impl FloatType {
+    fn round(self, value: f64) -> u128 {
+        let bits = value.to_bits().into();
+        match self {
+            Self::F64 => bits,
+            Self::F32 if !value.is_nan() => (value as f32).to_bits().into(),
+            _ => with_float!(self, F => convert::<Double, F>(bits)),
+        }
+    }
+
+    /// The decimal form that MLIR prints, or `None` where it prints the bits in hexadecimal.
+    pub(crate) fn decimal(self, bits: u128) -> Option<String> {
+        with_float!(self, F => decimal::<F>(bits))
+    }
+}
+
+impl FloatAttr {
+    /// The nearest `f64`.
+    pub fn to_f64(self, cx: &IrContext) -> f64 {
+        let format = crate::error::or_panic(cx.float_format(self.ty));
+        f64::from_bits(with_float!(format, F => convert::<F, Double>(self.bits)) as u64)
+    }
+}
+
+/// # Float attributes
+impl IrContext {
+    /// The number of the float type `ty` that is nearest to `value`, ties going to even.
+    pub fn float_attr(&self, ty: Type, value: f64) -> Result<Attribute> {
+        let bits = self.float_format(ty)?.round(value);
+        Attribute::get(self, FloatAttr { ty, bits })
+    }
+
+    /// The number of the float type `ty` with this encoding, which must fit its width.
+    pub fn float_attr_from_bits(&self, ty: Type, bits: u128) -> Result<Attribute> {
+        let format = self.float_format(ty)?;
+        ensure!(
+            u128::BITS - bits.leading_zeros() <= format.width(),
+            "{bits:#X} has too many bits for {}",
+            format.name()
+        );
+        Attribute::get(self, FloatAttr { ty, bits })
+    }
+
+    pub(crate) fn float_format(&self, ty: Type) -> Result<FloatType> {
+        match ty.try_kind(self)? {
+            TypeKind::Float(format) => Ok(format),
+            _ => refuse!("a float cannot have the type {}", ty.brief(self)),
+        }
+    }
+}

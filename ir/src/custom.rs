@@ -1,0 +1,265 @@
+//! Kinds of type and attribute that a user's dialect adds.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::dialect::check_namespace;
+use crate::error::{ensure, refuse};
+use crate::sync::{Mutex, lock};
+use crate::{Attribute, Cast, IrContext, Part, Printer, Result, Type};
+
+/// A kind of type or attribute that a dialect adds. It needs no registration.
+///
+/// The value's fields are the kind's parameters, so a unit struct is a singleton. Override
+/// [`verify`](Self::verify) for a checked kind, and see [`MutableKind`] for a mutable one.
+///
+/// ```
+/// use uniquer_ir::{DialectKind, IrContext, Printer, Type};
+///
+/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// struct Pointer(Type);
+///
+/// impl DialectKind for Pointer {
+///     type Handle = Type;
+///     const DIALECT: &'static str = "toy";
+///
+///     fn print(&self, p: &mut Printer<'_>) {
+///         p.text("ptr<").ty(self.0).text(">");
+///     }
+/// }
+///
+/// let cx = IrContext::new();
+/// let pointer = cx.dialect_type(&Pointer(cx.i8_type()))?;
+/// assert_eq!(pointer.cast::<&Pointer>(&cx), Some(&Pointer(cx.i8_type())));
+/// assert_eq!(pointer.display(&cx).to_string(), "!toy.ptr<i8>");
+/// # Ok::<(), uniquer_ir::Error>(())
+/// ```
+pub trait DialectKind: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static {
+    /// [`Type`] or [`Attribute`].
+    type Handle: Copy + Into<Part>;
+
+    /// The namespace of the dialect.
+    const DIALECT: &'static str;
+
+    /// Prints what follows `!dialect.` or `#dialect.`.
+    fn print(&self, p: &mut Printer<'_>);
+
+    /// Prints the same where a mutable value is met inside itself.
+    fn print_recursive(&self, p: &mut Printer<'_>) {
+        p.text("recursive");
+    }
+
+    /// Checks the parameters, before a value is interned for the first time.
+    fn verify(&self, _cx: &IrContext) -> Result<()> {
+        Ok(())
+    }
+
+    /// Visits the types and attributes among the parameters. Those visited are checked to belong to
+    /// the context, and are seen by [`Part::for_each_child`].
+    fn for_each_child(&self, _visit: &mut dyn FnMut(Part)) {}
+}
+
+/// A kind with state that can change after interning, and is no part of its identity.
+///
+/// ```
+/// use uniquer_ir::{DialectKind, IrContext, Mutable, MutableKind, Printer, Type};
+///
+/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// struct Variable(u32, Mutable<Option<Type>>);
+///
+/// impl DialectKind for Variable {
+///     type Handle = Type;
+///     const DIALECT: &'static str = "infer";
+///
+///     fn print(&self, p: &mut Printer<'_>) {
+///         p.text("var<").integer(self.0).text(">");
+///     }
+/// }
+///
+/// impl MutableKind for Variable {
+///     type State = Option<Type>;
+///
+///     fn state(&self) -> &Mutable<Option<Type>> {
+///         &self.1
+///     }
+/// }
+///
+/// let cx = IrContext::new();
+/// let variable = cx.dialect_type(&Variable(0, Mutable::default()))?;
+/// cx.mutate::<Variable, _>(variable, |bound| *bound = Some(cx.i32_type()))?;
+///
+/// assert_eq!(cx.dialect_type(&Variable(0, Mutable::default()))?, variable);
+/// assert_eq!(variable.cast::<&Variable>(&cx).unwrap().1.get(), Some(cx.i32_type()));
+/// # Ok::<(), uniquer_ir::Error>(())
+/// ```
+pub trait MutableKind: DialectKind {
+    /// What can change.
+    type State;
+
+    /// The field that holds the state.
+    fn state(&self) -> &Mutable<Self::State>;
+}
+
+/// A field that `Hash` and `Eq` ignore, and that only [`IrContext::mutate`] changes.
+#[derive(Debug, Default)]
+pub struct Mutable<T>(Mutex<T>);
+
+impl<T> Mutable<T> {
+    /// Holds `state`, which is the initial one if the value is interned for the first time.
+    pub fn new(state: T) -> Self {
+        Self(Mutex::new(state))
+    }
+
+    /// A copy of the state. It waits for a mutation under way.
+    pub fn get(&self) -> T
+    where
+        T: Clone,
+    {
+        lock(&self.0).clone()
+    }
+}
+
+impl<T: Clone> Clone for Mutable<T> {
+    fn clone(&self) -> Self {
+        Self::new(self.get())
+    }
+}
+
+impl<T> PartialEq for Mutable<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> Eq for Mutable<T> {}
+
+impl<T> Hash for Mutable<T> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+/// [`DialectKind`] without its Rust type.
+pub(crate) trait Erased: Any + fmt::Debug + Send + Sync {
+    fn dialect(&self) -> &'static str;
+    fn print(&self, p: &mut Printer<'_>, recursive: bool);
+    fn verify(&self, cx: &IrContext) -> Result<()>;
+    fn for_each_child(&self, visit: &mut dyn FnMut(Part));
+    fn hash(&self, state: &mut dyn Hasher);
+    fn equals(&self, other: &dyn Any) -> bool;
+    fn boxed(&self) -> Box<dyn Erased>;
+}
+
+impl<K: DialectKind> Erased for K {
+    fn dialect(&self) -> &'static str {
+        K::DIALECT
+    }
+
+    fn print(&self, p: &mut Printer<'_>, recursive: bool) {
+        if recursive {
+            self.print_recursive(p);
+        } else {
+            DialectKind::print(self, p);
+        }
+    }
+
+    fn verify(&self, cx: &IrContext) -> Result<()> {
+        check_namespace(K::DIALECT)?;
+        DialectKind::verify(self, cx)
+    }
+
+    fn for_each_child(&self, visit: &mut dyn FnMut(Part)) {
+        DialectKind::for_each_child(self, visit);
+    }
+
+    fn hash(&self, mut state: &mut dyn Hasher) {
+        Hash::hash(&(TypeId::of::<K>(), self), &mut state);
+    }
+
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+
+    fn boxed(&self) -> Box<dyn Erased> {
+        Box::new(self.clone())
+    }
+}
+
+/// A value of some [`DialectKind`].
+#[derive(Clone, Copy, Debug)]
+pub struct DialectValue<'a>(pub(crate) &'a dyn Erased);
+
+impl<'a> DialectValue<'a> {
+    /// The namespace of the kind's dialect.
+    pub fn dialect(self) -> &'static str {
+        self.0.dialect()
+    }
+
+    /// The value, if its kind is `K`.
+    pub fn downcast<K: DialectKind>(self) -> Option<&'a K> {
+        (self.0 as &dyn Any).downcast_ref()
+    }
+}
+
+impl PartialEq for DialectValue<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.equals(other.0)
+    }
+}
+
+impl Eq for DialectValue<'_> {}
+
+impl Hash for DialectValue<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Erased::hash(self.0, state);
+    }
+}
+
+impl<'c, K: DialectKind> Cast<'c, K::Handle> for &'c K {
+    fn cast(handle: K::Handle, cx: &'c IrContext) -> Option<Self> {
+        let value: DialectValue<'c> = match handle.into() {
+            Part::Type(ty) => ty.cast(cx)?,
+            Part::Attribute(attr) => attr.cast(cx)?,
+        };
+        value.downcast()
+    }
+}
+
+/// # Kinds that dialects add
+impl IrContext {
+    /// The type with these parameters, or the error of [`DialectKind::verify`].
+    pub fn dialect_type<K: DialectKind<Handle = Type>>(&self, value: &K) -> Result<Type> {
+        Type::get(self, DialectValue(value))
+    }
+
+    /// The attribute with these parameters, or the error of [`DialectKind::verify`].
+    pub fn dialect_attr<K: DialectKind<Handle = Attribute>>(&self, value: &K) -> Result<Attribute> {
+        Attribute::get(self, DialectValue(value))
+    }
+
+    /// Changes the state of a mutable type or attribute.
+    ///
+    /// Mutations of one object run one at a time, under its lock. So `change` may intern anything,
+    /// but must not read or mutate the same object's state through the context.
+    ///
+    /// # Errors
+    ///
+    /// The kind is not `K`, or this is a scope and the object belongs to its base.
+    pub fn mutate<K: MutableKind, R>(
+        &self,
+        handle: K::Handle,
+        change: impl FnOnce(&mut K::State) -> R,
+    ) -> Result<R> {
+        let part = handle.into();
+        part.check_owner(self)?;
+        let name = std::any::type_name::<K>();
+        let Some(value) = <&K>::cast(handle, self) else {
+            refuse!("{} is not a `{name}`", crate::print::brief(self, part))
+        };
+        ensure!(
+            !part.is_inherited(self),
+            Frozen,
+            "a scope cannot mutate a `{name}` that belongs to its base"
+        );
+        Ok(change(&mut lock(&value.state().0)))
+    }
+}

@@ -1,0 +1,45 @@
+//! A set of interfaces that grows while other threads read it.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::sync::OnceLock;
+
+/// The interfaces of a dialect or an operation: at most one value of each Rust type, which is often a
+/// `dyn Trait`. Reading takes no lock.
+#[derive(Debug, Default)]
+pub struct Interfaces(OnceLock<Box<Link>>);
+
+#[derive(Debug)]
+struct Link {
+    /// An `Arc<I>`.
+    interface: Box<dyn Any + Send + Sync>,
+    rest: Interfaces,
+}
+
+impl Interfaces {
+    /// Adds `interface`, unless there is an `I` already.
+    pub fn attach<I: ?Sized + Send + Sync + 'static>(&self, interface: Arc<I>) -> &Self {
+        let mut list = self;
+        loop {
+            let link = list.0.get_or_init(|| {
+                Box::new(Link {
+                    interface: Box::new(Arc::clone(&interface)),
+                    rest: Self::default(),
+                })
+            });
+            if link.interface.is::<Arc<I>>() {
+                return self;
+            }
+            list = &link.rest;
+        }
+    }
+
+    /// The interface `I`, if there is one.
+    #[inline]
+    pub fn get<I: ?Sized + 'static>(&self) -> Option<&I> {
+        std::iter::successors(self.0.get(), |link| link.rest.0.get())
+            .find_map(|link| link.interface.downcast_ref::<Arc<I>>())
+            .map(|interface| &**interface)
+    }
+}

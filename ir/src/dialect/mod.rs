@@ -1,0 +1,175 @@
+//! Dialects: how one is defined, and what a loaded one offers.
+
+mod interfaces;
+mod load;
+mod registry;
+mod syntax;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::fmt;
+use std::sync::Arc;
+
+pub use self::interfaces::Interfaces;
+pub(crate) use self::load::Loader;
+use self::load::Record;
+pub use self::registry::{DialectRegistry, Extension};
+pub(crate) use self::syntax::{check_namespace, check_opaque, is_mnemonic_form, namespace_of};
+use crate::error::{ensure, refuse};
+use crate::{IrContext, Result};
+
+/// A namespace of operations, with whatever state it needs. Each context loads it at most once.
+///
+/// ```
+/// use uniquer_ir::{Dialect, DialectBuilder, IrContext, Result};
+///
+/// struct Toy;
+///
+/// impl Dialect for Toy {
+///     const NAMESPACE: &'static str = "toy";
+///
+///     fn load(builder: &mut DialectBuilder<'_>) -> Result<Self> {
+///         builder.register_operation("toy.print")?;
+///         Ok(Toy)
+///     }
+/// }
+///
+/// let cx = IrContext::new();
+/// let print = cx.operation_name("toy.print");
+/// assert!(!print.is_registered(&cx));
+///
+/// cx.load_dialect::<Toy>()?;
+/// assert!(print.is_registered(&cx));
+/// assert_eq!(print.dialect(&cx).unwrap().namespace(), "toy");
+/// # Ok::<(), uniquer_ir::Error>(())
+/// ```
+pub trait Dialect: Send + Sync + Sized + 'static {
+    /// An ASCII letter or `_`, then any of those, digits and `$`.
+    const NAMESPACE: &'static str;
+
+    /// Constructs the dialect. If it fails or panics, nothing is registered and it can be tried again.
+    ///
+    /// Other threads' loads wait meanwhile, so it must not wait for another thread that loads a dialect.
+    fn load(builder: &mut DialectBuilder<'_>) -> Result<Self>;
+}
+
+/// The dialect that every context starts with.
+#[derive(Debug)]
+pub struct BuiltinDialect;
+
+impl Dialect for BuiltinDialect {
+    const NAMESPACE: &'static str = "builtin";
+
+    fn load(builder: &mut DialectBuilder<'_>) -> Result<Self> {
+        builder.register_operation("builtin.module")?;
+        builder.register_operation("builtin.unrealized_conversion_cast")?;
+        Ok(Self)
+    }
+}
+
+/// Collects a dialect's operations and interfaces while it loads.
+#[derive(Debug)]
+pub struct DialectBuilder<'c> {
+    cx: &'c IrContext,
+    namespace: &'static str,
+    operations: BTreeMap<String, Interfaces>,
+    interfaces: Interfaces,
+}
+
+impl<'c> DialectBuilder<'c> {
+    /// The context that is loading the dialect.
+    pub fn context(&self) -> &'c IrContext {
+        self.cx
+    }
+
+    /// Loads `D` first. One that is already loading is skipped, so dependencies may form a cycle.
+    pub fn depend_on<D: Dialect>(&mut self) -> Result<()> {
+        self.cx.load_dependency::<D>()
+    }
+
+    /// Registers an operation by its whole name, and returns the place for its interfaces.
+    ///
+    /// # Errors
+    ///
+    /// The name is outside the dialect's namespace, or is registered already.
+    pub fn register_operation(&mut self, name: &str) -> Result<&Interfaces> {
+        let namespace = self.namespace;
+        ensure!(
+            namespace_of(name.as_bytes()) == Some(namespace),
+            "the operation `{name}` is not in the namespace `{namespace}`"
+        );
+        match self.operations.entry(name.to_owned()) {
+            Entry::Vacant(entry) => Ok(entry.insert(Interfaces::default())),
+            Entry::Occupied(_) => refuse!(Conflict, "the operation `{name}` is registered twice"),
+        }
+    }
+
+    /// Attaches an interface to the dialect itself, unless it has an `I` already.
+    pub fn attach_interface<I: ?Sized + Send + Sync + 'static>(&mut self, interface: Arc<I>) {
+        self.interfaces.attach(interface);
+    }
+}
+
+/// A dialect as loaded into one context.
+#[derive(Clone, Copy)]
+pub struct LoadedDialect<'c> {
+    cx: &'c IrContext,
+    record: &'c Record,
+}
+
+impl<'c> LoadedDialect<'c> {
+    /// The namespace.
+    pub fn namespace(self) -> &'static str {
+        self.record.key
+    }
+
+    /// What [`Dialect::load`] returned, if the dialect is `D`.
+    pub fn downcast<D: Dialect>(self) -> Option<&'c D> {
+        <dyn Any>::downcast_ref(&*self.record.value.instance)
+    }
+
+    /// The interface `I`, if the dialect has one.
+    pub fn interface<I: ?Sized + 'static>(self) -> Option<&'c I> {
+        self.record.value.interfaces.get()
+    }
+
+    /// Attaches an interface, unless the dialect has an `I` already. In a scope it is an error.
+    pub fn attach_interface<I: ?Sized + Send + Sync + 'static>(
+        self,
+        interface: Arc<I>,
+    ) -> Result<()> {
+        refuse_in_scope(
+            self.cx,
+            format_args!("attach an interface to `{}`", self.namespace()),
+        )?;
+        self.record.value.interfaces.attach(interface);
+        Ok(())
+    }
+}
+
+impl PartialEq for LoadedDialect<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.record, other.record)
+    }
+}
+
+impl Eq for LoadedDialect<'_> {}
+
+impl fmt::Debug for LoadedDialect<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("LoadedDialect")
+            .field(&self.namespace())
+            .finish()
+    }
+}
+
+/// Dialects belong to the base, which other scopes share and which outlives this one.
+pub(crate) fn refuse_in_scope(cx: &IrContext, action: fmt::Arguments<'_>) -> Result<()> {
+    ensure!(
+        !cx.is_scope(),
+        Frozen,
+        "a scope cannot {action}: do so before freezing its base"
+    );
+    Ok(())
+}

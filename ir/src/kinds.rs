@@ -1,0 +1,204 @@
+//! What types and attributes have in common: a handle into one table, whose entries are of many kinds.
+//!
+//! Each kind is a small `Copy` *view* that borrows its lists. The view is both what a cast returns and
+//! the key of a lookup, so a hit copies and allocates nothing. Only a miss verifies it and stores it.
+
+use std::hash::Hash;
+
+use uniquer::Equivalent;
+
+use crate::{IrContext, Result};
+
+/// A kind that the handle `H` can be cast to: a builtin view such as
+/// [`FunctionType`](crate::FunctionType), or `&K` for a [`DialectKind`](crate::DialectKind) `K`.
+pub trait Cast<'c, H>: Sized {
+    /// The handle's parameters, if it is of this kind.
+    fn cast(handle: H, cx: &'c IrContext) -> Option<Self>;
+}
+
+/// A view that can be looked up among the entries `S`, and become one.
+pub(crate) trait Key<S>: Copy + Hash + Equivalent<S> {
+    /// Verifies the view, then copies what it borrows.
+    fn store(self, cx: &IrContext) -> Result<S>;
+}
+
+/// Defines a handle, the public enum of its views, and the private enum that the table stores.
+///
+/// A `plain` kind is stored as it is. A `borrowed` kind lists its stored fields, each with its value
+/// for the view named after `from`, and then the view of those fields.
+///
+/// The enum of views must have the methods `for_each_child` and `verify`.
+macro_rules! kinds {
+    (
+        $(#[$handle_doc:meta])* handle $Handle:ident;
+        $(#[$kind_doc:meta])* views $Kind:ident<$a:lifetime>;
+        stored $Stored:ident;
+        plain { $( $(#[$plain_doc:meta])* $Plain:ident($PlainView:ty), )* }
+        borrowed { $(
+            $(#[$doc:meta])* $Variant:ident($View:ty)
+            from $key:ident { $( $field:ident: $Field:ty = $value:expr ),* $(,)? }
+            => $view:expr,
+        )* }
+    ) => {
+        $(#[$handle_doc])*
+        ///
+        /// Handles are ordered by [`index`](Self::index). A method panics if its context did not make
+        /// the handle, unless it returns a `Result`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $Handle(pub(crate) uniquer::Id<$Stored>);
+
+        const _: () = assert!(size_of::<Option<$Handle>>() == 8);
+
+        $(#[$kind_doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $Kind<$a> {
+            $( $(#[$plain_doc])* $Plain($PlainView), )*
+            $( $(#[$doc])* $Variant($View), )*
+        }
+
+        pub(crate) enum $Stored {
+            $( $Plain($PlainView), )*
+            $( $Variant { $( $field: $Field ),* }, )*
+        }
+
+        impl $Stored {
+            #[inline]
+            fn kind(&self) -> $Kind<'_> {
+                match self {
+                    $( Self::$Plain(view) => $Kind::$Plain(*view), )*
+                    $( Self::$Variant { $( $field ),* } => $Kind::$Variant($view), )*
+                }
+            }
+        }
+
+        // The variant is left out: few kinds can share a hash, and every lookup saves a round.
+        impl std::hash::Hash for $Stored {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                match self.kind() {
+                    $( $Kind::$Plain(view) => view.hash(state), )*
+                    $( $Kind::$Variant(view) => view.hash(state), )*
+                }
+            }
+        }
+
+        impl PartialEq for $Stored {
+            fn eq(&self, other: &Self) -> bool {
+                self.kind() == other.kind()
+            }
+        }
+
+        impl Eq for $Stored {}
+
+        $( $crate::kinds::kinds!(
+            @kind $Handle, $Kind::$Plain, $Stored, $a, $PlainView,
+            $Stored::$Plain(view) => *view, key => $Stored::$Plain(key)
+        ); )*
+        $( $crate::kinds::kinds!(
+            @kind $Handle, $Kind::$Variant, $Stored, $a, $View,
+            $Stored::$Variant { $( $field ),* } => $view,
+            $key => $Stored::$Variant { $( $field: $value ),* }
+        ); )*
+
+        impl $Handle {
+            /// The kind and its parameters, to `match` on.
+            #[inline]
+            pub fn kind(self, cx: &$crate::IrContext) -> $Kind<'_> {
+                cx[self.0].kind()
+            }
+
+            /// Like [`kind`](Self::kind), with an error for a handle that `cx` did not make.
+            #[inline]
+            pub fn try_kind(self, cx: &$crate::IrContext) -> $crate::Result<$Kind<'_>> {
+                Ok(cx.resolve(self.0)?.kind())
+            }
+
+            /// The parameters, if the kind is `K`.
+            #[inline]
+            pub fn cast<'c, K: $crate::Cast<'c, Self>>(self, cx: &'c $crate::IrContext) -> Option<K> {
+                K::cast(self, cx)
+            }
+
+            /// Whether the kind is `K`.
+            #[inline]
+            pub fn isa<'c, K: $crate::Cast<'c, Self>>(self, cx: &'c $crate::IrContext) -> bool {
+                K::cast(self, cx).is_some()
+            }
+
+            /// A small number that is unique within the context, for side tables. With several
+            /// threads it depends on their timing.
+            #[inline]
+            pub fn index(self) -> u32 {
+                self.0.index()
+            }
+
+            /// Shows MLIR's syntax.
+            pub fn display(self, cx: &$crate::IrContext) -> impl std::fmt::Display {
+                $crate::print::display(cx, self.into())
+            }
+
+            /// Like `display`, but cut short, for messages.
+            pub(crate) fn brief(self, cx: &$crate::IrContext) -> String {
+                $crate::print::brief(cx, self.into())
+            }
+
+            #[inline]
+            pub(crate) fn intern(
+                cx: &uniquer::Context,
+                key: impl $crate::kinds::Key<$Stored>,
+                store: impl FnOnce() -> $crate::Result<$Stored>,
+            ) -> $crate::Result<Self> {
+                Ok(Self(cx.try_intern_with::<$Stored, _, _>(&key, store)?.id()))
+            }
+
+            #[inline]
+            pub(crate) fn get(
+                cx: &$crate::IrContext,
+                key: impl $crate::kinds::Key<$Stored>,
+            ) -> $crate::Result<Self> {
+                Self::intern(cx, key, || key.store(cx))
+            }
+        }
+    };
+
+    (
+        @kind $Handle:ident, $Kind:ident::$Variant:ident, $Stored:ident, $a:lifetime, $View:ty,
+        $pattern:pat => $view:expr, $key:ident => $stored:expr
+    ) => {
+        impl<$a> $crate::Cast<$a, $Handle> for $View {
+            #[inline]
+            fn cast(handle: $Handle, cx: &$a $crate::IrContext) -> Option<Self> {
+                match &cx[handle.0] {
+                    $pattern => Some($view),
+                    _ => None,
+                }
+            }
+        }
+
+        impl<$a> uniquer::Equivalent<$Stored> for $View {
+            #[inline]
+            fn equivalent(&self, stored: &$Stored) -> bool {
+                matches!(stored, $pattern if $view == *self)
+            }
+        }
+
+        impl<$a> $crate::kinds::Key<$Stored> for $View {
+            #[inline]
+            fn store(self, cx: &$crate::IrContext) -> $crate::Result<$Stored> {
+                let kind = $Kind::$Variant(self);
+                let mut owned = Ok(());
+                kind.for_each_child(|child| {
+                    if owned.is_ok() {
+                        owned = child.check_owner(cx);
+                    }
+                });
+                owned?;
+                kind.verify(cx)?;
+                let $key = self;
+                Ok($stored)
+            }
+        }
+    };
+}
+
+pub(crate) use kinds;

@@ -1,0 +1,194 @@
+//! Literal structs, and identified structs whose body is set once.
+
+use std::hash::{Hash, Hasher};
+
+use super::StoredType;
+use crate::error::{ensure, or_panic, refuse};
+use crate::part::parts;
+use crate::sync::OnceLock;
+use crate::{IrContext, Result, Type, TypeKind};
+
+/// A struct's elements and packedness. A literal struct is nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StructBody<'a> {
+    /// The type of each field.
+    pub elements: &'a [Type],
+    /// Whether the fields have no padding between them.
+    pub packed: bool,
+}
+
+/// A struct that is known by its name alone, so that it can contain itself.
+#[derive(Clone, Copy, Debug)]
+pub struct IdentifiedStruct<'a> {
+    /// The name.
+    pub name: &'a str,
+    /// `None` in the key of a lookup.
+    pub(super) definition: Option<&'a OnceLock<Definition>>,
+}
+
+/// A body, or `None` for a struct that is declared never to have one.
+#[derive(Debug)]
+pub(crate) struct Definition(Option<(Box<[Type]>, bool)>);
+
+impl Definition {
+    fn new(body: Option<StructBody<'_>>) -> Self {
+        Self(body.map(|body| (body.elements.into(), body.packed)))
+    }
+
+    fn body(&self) -> Option<StructBody<'_>> {
+        let (elements, packed) = self.0.as_ref()?;
+        Some(StructBody {
+            elements,
+            packed: *packed,
+        })
+    }
+}
+
+impl<'a> IdentifiedStruct<'a> {
+    fn key(name: &'a str) -> Self {
+        Self {
+            name,
+            definition: None,
+        }
+    }
+
+    /// The body, once it has been set.
+    pub fn body(self) -> Option<StructBody<'a>> {
+        self.defined_as().flatten()
+    }
+
+    /// Whether the struct was declared never to have a body.
+    pub fn is_opaque(self) -> bool {
+        self.defined_as() == Some(None)
+    }
+
+    /// In one read: `None` while undefined, then the body, or `Some(None)` if opaque.
+    pub(crate) fn defined_as(self) -> Option<Option<StructBody<'a>>> {
+        self.definition?.get().map(Definition::body)
+    }
+}
+
+impl PartialEq for IdentifiedStruct<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for IdentifiedStruct<'_> {}
+
+impl Hash for IdentifiedStruct<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+/// # Structs
+impl IrContext {
+    /// The struct with these elements and no name.
+    #[track_caller]
+    pub fn literal_struct(&self, elements: &[Type], packed: bool) -> Type {
+        or_panic(Type::get(self, StructBody { elements, packed }))
+    }
+
+    /// The struct with this name, which has no body when it is new.
+    ///
+    /// ```
+    /// use uniquer_ir::IrContext;
+    ///
+    /// let cx = IrContext::new();
+    /// let list = cx.identified_struct("list");
+    /// cx.set_struct_body(list, &[cx.i32_type(), list], false)?;
+    /// assert_eq!(list.display(&cx).to_string(), r#"!llvm.struct<"list", (i32, struct<"list">)>"#);
+    /// assert!(cx.set_struct_body(list, &[], false).is_err());
+    /// # Ok::<(), uniquer_ir::Error>(())
+    /// ```
+    pub fn identified_struct(&self, name: &str) -> Type {
+        or_panic(Type::get(self, IdentifiedStruct::key(name)))
+    }
+
+    /// The struct with this name, declared never to have a body. It is an error if it has one.
+    pub fn opaque_struct(&self, name: &str) -> Result<Type> {
+        let ty = Type::get(self, IdentifiedStruct::key(name))?;
+        self.define_struct(ty, None)?;
+        Ok(ty)
+    }
+
+    /// Gives an identified struct its body. Of threads that race, those with the first body succeed.
+    ///
+    /// # Errors
+    ///
+    /// `ty` is no identified struct, is opaque, has a different body, or lacks one and belongs to
+    /// the base of this scope.
+    pub fn set_struct_body(&self, ty: Type, elements: &[Type], packed: bool) -> Result<()> {
+        parts(elements).try_for_each(|element| element.check_owner(self))?;
+        self.define_struct(ty, Some(StructBody { elements, packed }))
+    }
+
+    /// A new identified struct with this body. If `name` is taken it gets a suffix: `.1`, `.2`...
+    pub fn fresh_struct(&self, name: &str, elements: &[Type], packed: bool) -> Result<Type> {
+        parts(elements).try_for_each(|element| element.check_owner(self))?;
+        loop {
+            let name = self.unused_struct_name(name);
+            let entry = self.try_intern_with::<StoredType, _, crate::Error>(
+                &IdentifiedStruct::key(&name),
+                || {
+                    let definition = Box::<OnceLock<_>>::default();
+                    definition
+                        .get_or_init(|| Definition::new(Some(StructBody { elements, packed })));
+                    let name = name.as_str().into();
+                    Ok(StoredType::IdentifiedStruct { name, definition })
+                },
+            )?;
+            if entry.inserted() {
+                return Ok(Type(entry.id()));
+            }
+        }
+    }
+
+    /// Doubles the suffix and then bisects, so that many structs of one name are not quadratic.
+    fn unused_struct_name(&self, stem: &str) -> String {
+        let name = |suffix: u64| match suffix {
+            0 => stem.to_owned(),
+            _ => format!("{stem}.{suffix}"),
+        };
+        let is_taken = |suffix| {
+            self.get_by::<StoredType>(&IdentifiedStruct::key(&name(suffix)))
+                .is_some()
+        };
+        let (mut taken, mut free) = (0, 0);
+        while is_taken(free) {
+            (taken, free) = (free, 2 * free + 1);
+        }
+        while free - taken > 1 {
+            match u64::midpoint(taken, free) {
+                middle if is_taken(middle) => taken = middle,
+                middle => free = middle,
+            }
+        }
+        name(free)
+    }
+
+    fn define_struct(&self, ty: Type, body: Option<StructBody<'_>>) -> Result<()> {
+        let TypeKind::IdentifiedStruct(IdentifiedStruct {
+            name,
+            definition: Some(definition),
+        }) = ty.try_kind(self)?
+        else {
+            refuse!("{} is not an identified struct", ty.brief(self))
+        };
+        ensure!(
+            !self.is_inherited(ty.0) || definition.get().is_some(),
+            Frozen,
+            "a scope cannot define the struct {name:?}, which belongs to its base"
+        );
+        let first = definition.get_or_init(|| Definition::new(body));
+        match first.body() {
+            first if first == body => Ok(()),
+            Some(_) => refuse!(Conflict, "the struct {name:?} already has a different body"),
+            None => refuse!(
+                Conflict,
+                "the struct {name:?} is opaque, and cannot have a body"
+            ),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The parameters of each builtin kind of type.
+
+use std::hash::{Hash, Hasher};
+
+use crate::{Attribute, Type};
+
+/// A size, stride or offset that is not known until run time, printed as `?`.
+pub const DYNAMIC: i64 = i64::MIN;
+
+/// How an integer type's bits are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    /// `i32`: each operation decides.
+    Signless,
+    /// `si32`
+    Signed,
+    /// `ui32`
+    Unsigned,
+}
+
+/// An integer of any width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IntegerType {
+    /// The width in bits.
+    pub width: u32,
+    /// How the bits are read.
+    pub signedness: Signedness,
+}
+
+impl IntegerType {
+    /// The greatest width, as in MLIR.
+    pub const MAX_WIDTH: u32 = (1 << 24) - 1;
+}
+
+impl Hash for IntegerType {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(u64::from(self.width) | (self.signedness as u64) << 32);
+    }
+}
+
+/// The target's integer for sizes and subscripts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IndexType;
+
+/// The type with no values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NoneType;
+
+/// A floating-point format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FloatType {
+    /// 8 bits, 5 of them exponent.
+    F8E5M2,
+    /// 8 bits, 4 of them exponent, with no infinities.
+    F8E4M3FN,
+    /// IEEE half precision.
+    F16,
+    /// The top 16 bits of single precision.
+    BF16,
+    /// The top 19 bits of single precision.
+    TF32,
+    /// IEEE single precision.
+    F32,
+    /// IEEE double precision.
+    F64,
+    /// x87 extended precision.
+    F80,
+    /// IEEE quadruple precision.
+    F128,
+}
+
+impl FloatType {
+    /// Every format.
+    pub const ALL: &[Self] = &[
+        Self::F32,
+        Self::F64,
+        Self::F16,
+        Self::BF16,
+        Self::TF32,
+        Self::F80,
+        Self::F128,
+        Self::F8E5M2,
+        Self::F8E4M3FN,
+    ];
+
+    /// The format with this keyword, such as `bf16`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|ty| ty.name() == name)
+    }
+
+    /// The keyword in MLIR's syntax.
+    pub fn name(self) -> &'static str {
+        self.name_and_width().0
+    }
+
+    /// The width in bits.
+    pub fn width(self) -> u32 {
+        self.name_and_width().1
+    }
+
+    fn name_and_width(self) -> (&'static str, u32) {
+        match self {
+            Self::F8E5M2 => ("f8E5M2", 8),
+            Self::F8E4M3FN => ("f8E4M3FN", 8),
+            Self::F16 => ("f16", 16),
+            Self::BF16 => ("bf16", 16),
+            Self::TF32 => ("tf32", 19),
+            Self::F32 => ("f32", 32),
+            Self::F64 => ("f64", 64),
+            Self::F80 => ("f80", 80),
+            Self::F128 => ("f128", 128),
+        }
+    }
+}
+
+/// A complex number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ComplexType {
+    /// The integer or float type of both parts.
+    pub element: Type,
+}
+
+/// A function's signature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionType<'a> {
+    /// The types of the arguments.
+    pub inputs: &'a [Type],
+    /// The types of the results.
+    pub results: &'a [Type],
+}
+
+impl Hash for FunctionType<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64((self.inputs.len() as u64) << 32 ^ self.results.len() as u64);
+        Type::hash_slice(self.inputs, state);
+        Type::hash_slice(self.results, state);
+    }
+}
+
+/// A fixed list of values of any types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TupleType<'a> {
+    /// The type of each value.
+    pub elements: &'a [Type],
+}
+
+/// A SIMD vector of any rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VectorType<'a> {
+    /// The size of each dimension, all positive.
+    pub shape: &'a [i64],
+    /// Whether each dimension is scaled at run time. Empty if none is.
+    pub scalable: &'a [bool],
+    /// The type of the elements.
+    pub element: Type,
+}
+
+/// A multi-dimensional array value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TensorType<'a> {
+    /// The size of each dimension, or [`DYNAMIC`]. `None` if the rank is unknown.
+    pub shape: Option<&'a [i64]>,
+    /// The type of the elements.
+    pub element: Type,
+    /// Further information about the data, such as sparsity.
+    pub encoding: Option<Attribute>,
+}
+
+/// A reference to a multi-dimensional array in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MemRefType<'a> {
+    /// The size of each dimension, or [`DYNAMIC`]. `None` if the rank is unknown.
+    pub shape: Option<&'a [i64]>,
+    /// The type of the elements.
+    pub element: Type,
+    /// An affine map or a strided layout. `None` is the identity map.
+    pub layout: Option<Attribute>,
+    /// Where the memory is. `None` is the default space, 0.
+    pub memory_space: Option<Attribute>,
+}
+
+/// A type of a dialect that the program does not know, kept as text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OpaqueType<'a> {
+    /// The dialect's namespace.
+    pub dialect: &'a str,
+    /// What follows `!dialect.`, or stands inside `!dialect<>`.
+    pub data: &'a str,
+}
