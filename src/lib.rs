@@ -9,6 +9,8 @@ mod interner;
 mod iter;
 mod list;
 mod methods;
+#[cfg(feature = "serde")]
+mod saving;
 mod symbol;
 
 pub use context::{Context, FrozenContext, ThreadPool, Threading, ThreadingError};

@@ -243,15 +243,8 @@ macro_rules! __symbol_table {
     };
 }
 
-/// The feature is this crate's, so it cannot be tested in the caller's expansion.
+/// Stands in for the macro of the `serde` feature, which a `cfg` in the caller's crate cannot see.
 #[cfg(not(feature = "serde"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __symbol_serde {
-    ($table:ident $name:ident) => {};
-}
-
-#[cfg(feature = "serde")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __symbol_serde {

@@ -5,7 +5,12 @@ use std::num::NonZeroU32;
 
 use once_cell::race::OnceBox;
 
+#[cfg(feature = "serde")]
+pub use serde;
+
 use super::{SymbolTable, SymbolType};
+#[cfg(feature = "serde")]
+pub use crate::saving::symbols::{load_index, load_text};
 
 /// One more than an index, which leaves zero to `Option`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -27,7 +27,7 @@ use crate::{CapacityError, ForeignHandle, Id, Interner};
 /// assert_eq!((&names[main], main.index(), names.len()), ("main", 1, 2));
 /// ```
 pub struct SymbolTable<K> {
-    pub(crate) texts: Interner<str>,
+    texts: Interner<str>,
     symbols: PhantomData<K>,
 }
 

@@ -1,0 +1,12 @@
+//! Saving and loading through serde. `docs/saving.md` describes the format.
+
+mod load;
+mod save;
+pub(crate) mod symbols;
+
+const VERSION: u32 = 1;
+
+/// The most unused indices before a run; a wider gap is bridged by empty runs. Data thus pays for
+/// the index space that it takes, and a loader can refuse a wild index without ever refusing a
+/// real table.
+const MAX_GAP: u32 = 32;
