@@ -2,6 +2,8 @@
 #![deny(unsafe_code)]
 
 mod batch;
+#[cfg(doctest)]
+mod compile_fail;
 mod context;
 mod engine;
 mod error;

@@ -167,7 +167,10 @@ impl<'de, T: ?Sized + Loadable<'de>, S: BuildHasher> Visitor<'de> for Part<'_, T
             Level::Runs => while items.next_element_seed(Part(Level::Run, loader))?.is_some() {},
             Level::Run => {
                 loader.start_run(required(items.next_element(), "first index")?)?;
-                required(items.next_element_seed(Part(Level::Values, loader)), "values")?;
+                required(
+                    items.next_element_seed(Part(Level::Values, loader)),
+                    "values",
+                )?;
             }
             Level::Values => {
                 while let Some(value) = items.next_element()? {

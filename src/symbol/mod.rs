@@ -27,7 +27,7 @@ crate::symbols! {
     pub struct Symbol: global {}
 }
 
-/// A type that [`symbols!`](crate::symbols) declared.
+/// A type that [`symbols!`](crate::symbols) declared. Only that macro implements this trait.
 pub trait SymbolType: Copy + Ord + Hash + Send + Sync + 'static {
     /// The texts of the keywords, in declaration order.
     const KEYWORDS: &'static [&'static str];

@@ -42,11 +42,14 @@ impl<K: OwnedSymbolType> SymbolTable<K> {
 impl<K: SymbolType> SymbolTable<K> {
     #[cold]
     pub(super) fn prefilled() -> Self {
-        let mut texts = Interner::with_capacity(K::KEYWORDS.len());
-        for &keyword in K::KEYWORDS {
-            texts.intern_mut(keyword);
+        loop {
+            let mut texts = Interner::with_capacity(K::KEYWORDS.len());
+            let mut keywords = (0..).zip(K::KEYWORDS);
+            // In a thread-local destructor each call may draw on another block of indices.
+            if keywords.all(|(index, &keyword)| texts.intern_mut(keyword).index() == index) {
+                return Self::over(texts);
+            }
         }
-        Self::over(texts)
     }
 
     /// `texts` starts with the keywords.
