@@ -2,12 +2,13 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use super::hasher::fold;
 use super::sync::{Acquire, AtomicU64, Relaxed, Release, TINY};
 
 pub(super) const BUCKET_SLOTS: usize = if TINY { 2 } else { 8 };
 
 const EMPTY: u64 = 0;
-const FROZEN: u64 = 1;
+const FROZEN: u64 = 1 << 32;
 
 /// 31 well-mixed bits above a set bit, which tells a filled slot from a vacant one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,8 +21,7 @@ impl Hash32 {
     pub(crate) fn of(key: &(impl ?Sized + Hash), hasher: &impl BuildHasher) -> Self {
         let mut state = hasher.build_hasher();
         key.hash(&mut state);
-        let product = u128::from(state.finish()) * 0x9E37_79B9_7F4A_7C15;
-        Self(((product as u64 ^ (product >> 64) as u64) >> 32) as u32 | 1)
+        Self(fold(state.finish(), 0x9E37_79B9_7F4A_7C15) as u32 | 1)
     }
 
     #[inline(always)]
@@ -30,24 +30,24 @@ impl Hash32 {
     }
 }
 
-/// A hash above a locator, which tells the store where the value is.
+/// A locator, which tells the store where the value is, above a hash.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Word(pub(super) u64);
 
 impl Word {
     #[inline(always)]
     pub(super) fn new(hash: Hash32, locator: u32) -> Self {
-        Self(u64::from(hash.0) << 32 | u64::from(locator))
+        Self(u64::from(locator) << 32 | u64::from(hash.0))
     }
 
     #[inline(always)]
     pub(super) fn hash(self) -> Hash32 {
-        Hash32((self.0 >> 32) as u32)
+        Hash32(self.0 as u32)
     }
 
     #[inline(always)]
     pub(super) fn locator(self) -> u32 {
-        self.0 as u32
+        (self.0 >> 32) as u32
     }
 }
 
@@ -103,8 +103,7 @@ impl Bucket {
     /// The locator in the first slot that has `hash`, found without a branch on its position.
     #[inline(always)]
     pub(super) fn guess(&self, hash: Hash32) -> Option<u32> {
-        let matches = self.snapshot().matching(hash).0 | 1 << (BUCKET_SLOTS - 1);
-        self.0[matches.trailing_zeros() as usize].locator_for(hash)
+        self.snapshot().matching(hash).first(self)?.locator_for(hash)
     }
 
     #[inline(always)]
@@ -141,21 +140,27 @@ impl Snapshot {
     /// The number of slots before the first vacant one.
     #[inline(always)]
     pub(super) fn filled(self) -> usize {
-        (scan::equal_to(self.0, 0) | 1 << BUCKET_SLOTS).trailing_zeros() as usize
+        (scan::equal_to(self.0, 0) | 1 << (2 * BUCKET_SLOTS)).trailing_zeros() as usize / 2
     }
 }
 
-/// A set of slots in a bucket, one bit each.
+/// A set of slots in a bucket, two bits each, which is what a vector comparison gives cheapest.
+#[derive(Clone, Copy)]
 pub(super) struct Positions(u32);
 
-impl Iterator for Positions {
-    type Item = usize;
+impl Positions {
+    #[inline(always)]
+    pub(super) fn first(self, bucket: &Bucket) -> Option<&Slot> {
+        let bit = std::num::NonZero::new(self.0)?.trailing_zeros() as usize;
+        // SAFETY: a scan sets both bits of a slot or neither, and none beyond the last slot. So
+        // `bit` is twice a position.
+        Some(unsafe { &*bucket.0.as_ptr().byte_add(bit * (size_of::<Slot>() / 2)) })
+    }
 
     #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let position = std::num::NonZero::new(self.0)?.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(position as usize % BUCKET_SLOTS)
+    pub(super) fn without_first(self) -> Self {
+        let half_removed = self.0 & self.0.wrapping_sub(1);
+        Self(half_removed & half_removed.wrapping_sub(1))
     }
 }
 
@@ -184,7 +189,7 @@ mod portable {
 
     #[inline(always)]
     pub(super) fn equal_to(hashes: Hashes, hash: u32) -> u32 {
-        (0..BUCKET_SLOTS).fold(0, |bits, at| bits | u32::from(hashes[at] == hash) << at)
+        (0..BUCKET_SLOTS).fold(0, |bits, at| bits | (u32::from(hashes[at] == hash) * 3) << (2 * at))
     }
 }
 

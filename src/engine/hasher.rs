@@ -1,14 +1,26 @@
-//! The default hasher: ahash, fed so that short keys cost it few multiplications and no branches.
+//! The default hasher: ahash for long keys, and one multiplication for each 16 bytes of short ones.
 
 use std::hash::{BuildHasher, Hasher};
 use std::hint::select_unpredictable;
 
-/// The default hasher: [ahash](https://docs.rs/ahash) with a random seed.
+/// The default hasher, randomly seeded. It is not cryptographic.
 ///
-/// Integers are gathered into 128-bit blocks first, and strings of up to 16 bytes are read without
-/// a branch on their length, which real identifiers would mispredict.
-#[derive(Clone, Debug, Default)]
-pub struct DefaultHashBuilder(ahash::RandomState);
+/// Its seeds, and its hash of strings over 32 bytes, are [ahash](https://docs.rs/ahash)'s. Anything
+/// shorter is gathered into 16-byte blocks that cost one multiplication each, and is read without
+/// the branches on its length that real identifiers would mispredict.
+#[derive(Clone, Debug)]
+pub struct DefaultHashBuilder {
+    seeds: [u64; 2],
+}
+
+impl Default for DefaultHashBuilder {
+    fn default() -> Self {
+        let random = ahash::RandomState::new();
+        Self {
+            seeds: [0_u8, 1].map(|lane| random.hash_one(lane)),
+        }
+    }
+}
 
 impl BuildHasher for DefaultHashBuilder {
     type Hasher = DefaultHasher;
@@ -16,33 +28,54 @@ impl BuildHasher for DefaultHashBuilder {
     #[inline(always)]
     fn build_hasher(&self) -> DefaultHasher {
         DefaultHasher {
-            inner: self.0.build_hasher(),
-            block: EMPTY_BLOCK,
+            state: self.seeds[0],
+            seed: self.seeds[1],
+            block: 0,
             block_bits: 0,
+            has_mixed: false,
         }
     }
 }
 
-/// A leading one keeps blocks of different lengths apart.
-const EMPTY_BLOCK: u128 = 1;
-
 /// The [`Hasher`] of [`DefaultHashBuilder`].
 #[derive(Clone, Debug)]
 pub struct DefaultHasher {
-    inner: ahash::AHasher,
+    state: u64,
+    seed: u64,
+    /// Integers that are not yet mixed in.
     block: u128,
-    /// A constant once a key's `hash` is inlined.
+    /// This and `has_mixed` are constants once a key's `hash` is inlined.
     block_bits: u32,
+    has_mixed: bool,
+}
+
+/// Multiplies, and folds the upper half of the product onto the lower.
+#[inline(always)]
+pub(super) fn fold(left: u64, right: u64) -> u64 {
+    let product = u128::from(left) * u128::from(right);
+    product as u64 ^ (product >> 64) as u64
 }
 
 impl DefaultHasher {
     #[inline(always)]
+    fn mixed_with(&self, [low, high]: [u64; 2]) -> u64 {
+        fold(low ^ self.state, high ^ self.seed)
+    }
+
+    /// Adding the size keeps apart blocks that differ only in trailing zeros.
+    #[inline(always)]
+    fn mixed_with_block(&self) -> u64 {
+        let halves = [self.block as u64, (self.block >> 64) as u64];
+        self.mixed_with(halves).wrapping_add(u64::from(u128::BITS - self.block_bits))
+    }
+
+    #[inline(always)]
     fn push(&mut self, number: u64, bits: u32) {
         if self.block_bits + bits > u128::BITS {
-            self.inner.write_u128(self.block);
-            (self.block, self.block_bits) = (EMPTY_BLOCK, 0);
+            self.state = self.mixed_with_block();
+            (self.block, self.block_bits, self.has_mixed) = (0, 0, true);
         }
-        self.block = self.block << bits | u128::from(number);
+        self.block |= u128::from(number) << self.block_bits;
         self.block_bits += bits;
     }
 }
@@ -67,47 +100,50 @@ impl Hasher for DefaultHasher {
 
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        // Always a byte, so that the block's size stays a constant, and the place of these bytes
-        // among the integers counts.
-        self.write_u8(bytes.len() as u8);
-        match pack(bytes) {
-            Some(block) => self.inner.write_u128(block),
-            None => self.inner.write(bytes),
-        }
+        let mixed = match bytes.len() {
+            1..=16 => self.mixed_with(pack(bytes)),
+            _ => hash_long(bytes, self.state, self.seed),
+        };
+        self.state = mixed.wrapping_add(bytes.len() as u64);
+        self.has_mixed = true;
     }
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        let mut inner = self.inner.clone();
-        if self.block_bits < u64::BITS {
-            inner.write_u64(self.block as u64);
-        } else {
-            inner.write_u128(self.block);
+        // The byte that ends a string is not worth a multiplication.
+        if self.has_mixed && self.block_bits <= u8::BITS {
+            return self.state ^ self.block as u64;
         }
-        inner.finish()
+        self.mixed_with_block()
     }
 }
 
-/// For 1 to 16 bytes, a number that is different for all different bytes of that length.
+/// For 1 to 16 bytes, a block that differs for all different bytes of that length.
 #[inline(always)]
-fn pack(bytes: &[u8]) -> Option<u128> {
+fn pack(bytes: &[u8]) -> [u64; 2] {
     let len = bytes.len();
-    if !(1..=16).contains(&len) {
-        return None;
-    }
-    let ends =
-        u32::from(bytes[0]) | u32::from(bytes[len / 2]) << 8 | u32::from(bytes[len - 1]) << 16;
-    // Those three cover up to 3 bytes; four overlapping words cover 4 to 16.
+    // Three bytes cover lengths up to 3; four overlapping words cover 4 to 16.
+    let few = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]);
     let words = select_unpredictable(len >= 4, bytes, &[0; 4]);
     let (last, inner) = (words.len() - 4, words.len() / 8 * 4);
-    // SAFETY: `words` has at least 4 bytes, and `inner` is 0, 4 or 8 only from 4, 8 and 16 bytes
-    // on, so `inner <= last`, and every offset below is at most `last`.
-    let word =
-        |at: usize| u64::from(unsafe { words.as_ptr().add(at).cast::<u32>().read_unaligned() });
-    let low = word(0) << 32 | word(inner);
-    let high = word(last - inner) << 32 | word(last);
-    let low = select_unpredictable(len >= 4, low, ends.into());
-    Some(u128::from(high) << 64 | u128::from(low))
+    // SAFETY: `words` has at least 4 bytes, and `inner` is 4 only from 8 bytes on, 8 only from 16
+    // and never more than half of them. So `inner <= last`, and no offset below is above `last`.
+    let word = |at: usize| u64::from(unsafe { words.as_ptr().add(at).cast::<u32>().read_unaligned() });
+    let low = select_unpredictable(len >= 4, word(0) << 32 | word(inner), few.into());
+    [low, word(last - inner) << 32 | word(last)]
+}
+
+#[inline(never)]
+fn hash_long(bytes: &[u8], state: u64, seed: u64) -> u64 {
+    if let (Some(head), Some(tail), ..=32) = (bytes.first_chunk(), bytes.last_chunk(), bytes.len()) {
+        return [head, tail].into_iter().fold(state, |state, block| {
+            let block = u128::from_le_bytes(*block);
+            fold(block as u64 ^ state, (block >> 64) as u64 ^ seed)
+        });
+    }
+    let mut hasher = ahash::RandomState::with_seeds(state, seed, seed, state).build_hasher();
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 #[cfg(test)]

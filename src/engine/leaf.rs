@@ -52,12 +52,14 @@ impl Leaf {
         for passed in 0..self.buckets() {
             let bucket = &self.0[self.position(hash, passed)];
             let snapshot = bucket.snapshot();
-            for position in snapshot.matching(hash) {
-                if let Some(locator) = bucket.0[position].locator_for(hash)
+            let mut matches = snapshot.matching(hash);
+            while let Some(slot) = matches.first(bucket) {
+                if let Some(locator) = slot.locator_for(hash)
                     && is_match(locator)
                 {
                     return Ok(locator);
                 }
+                matches = matches.without_first();
             }
             if let slot @ Some(_) = bucket.0.get(snapshot.filled()) {
                 return Err(ProbeEnd { slot, passed });

@@ -1,6 +1,6 @@
 //! A linear space of 2^32 equal units whose memory appears page by page and never moves.
 //!
-//! After eight equal pages, each doubling of the space is cut into four, so at most a fifth of
+//! Each doubling of the space is cut into four, so at most a fifth of
 //! what is allocated is spare, and finding a unit takes a bit scan, a shift and one load.
 
 use std::alloc::Layout;
@@ -11,7 +11,7 @@ use super::heap::Heap;
 use super::sync::{AcqRel, Acquire, AtomicPtr, AtomicU32, MODELLED, Relaxed};
 use crate::CapacityError;
 
-const PAGE_COUNT: usize = if MODELLED { 24 } else { 120 };
+const PAGE_COUNT: usize = if MODELLED { 24 } else { 117 };
 const FIRST_PAGE_BYTES: usize = if MODELLED { 8 } else { 256 };
 
 /// What a [`Pages`] holds. Every call on one `Pages` passes the same `Unit`.
@@ -46,23 +46,28 @@ impl Unit {
         self.size
     }
 
-    /// The log of the number of units in the page of `position`.
-    #[inline(always)]
-    fn page_shift(self, position: u32) -> u32 {
-        (position | (4 << self.first_shift)).ilog2() - 2
+    /// The space is numbered as if it began here, which skips the pages that would be tiny.
+    const fn bias(self) -> u64 {
+        4 << self.first_shift
     }
 
+    /// The biased position's exponent and two leading bits, as in a floating-point number.
     #[inline(always)]
     fn page_number(self, position: u32) -> usize {
-        let shift = self.page_shift(position);
-        (shift - self.first_shift) as usize * 4 + (position >> shift) as usize
+        let biased = u64::from(position) + self.bias();
+        // Shifting by the bit scan's own result matters: for any other count, the compiler writes
+        // one byte of a register, which chains this call to the previous one's cache misses.
+        let exponent = biased.ilog2();
+        let number = u64::from(exponent) * 4 + (biased << 2 >> exponent);
+        number as usize - (self.bias().ilog2() as usize * 4 + 4)
     }
 
     /// The positions that share a page with `position`.
     pub(super) fn page_of(self, position: u32) -> Range<u64> {
-        let shift = self.page_shift(position);
-        let start = u64::from(position >> shift << shift);
-        start..start + (1 << shift)
+        let biased = u64::from(position) + self.bias();
+        let shift = biased.ilog2() - 2;
+        let start = (biased >> shift << shift) - self.bias();
+        start..(start + (1 << shift)).min(1 << u32::BITS)
     }
 
     #[inline(always)]
@@ -131,7 +136,8 @@ impl Pages {
         position: u32,
         heap: &Heap,
     ) -> Result<NonNull<u8>, CapacityError> {
-        let units = 1_usize << unit.page_shift(position);
+        let positions = unit.page_of(position);
+        let units = (positions.end - positions.start) as usize;
         let layout = units
             .checked_mul(unit.size)
             .and_then(|size| Layout::from_size_align(size, unit.align).ok())
@@ -144,7 +150,7 @@ impl Pages {
                 unsafe { page.start.cast().add(offset).write(AtomicU32::new(0)) };
             }
         }
-        let skipped_bytes = (unit.page_of(position).start as usize).wrapping_mul(unit.size);
+        let skipped_bytes = (positions.start as usize).wrapping_mul(unit.size);
         let origin = page
             .start
             .as_ptr()

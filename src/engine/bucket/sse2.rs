@@ -1,27 +1,24 @@
 //! Compares a bucket's eight hashes at once.
 
 use std::arch::asm;
-use std::arch::x86_64::{
-    __m128i, _mm_cmpeq_epi32, _mm_movemask_epi8, _mm_packs_epi16, _mm_packs_epi32, _mm_set1_epi32,
-    _mm_setzero_si128,
-};
+use std::arch::x86_64::{__m128i, _mm_cmpeq_epi32, _mm_movemask_epi8, _mm_packs_epi32, _mm_set1_epi32};
 
 use super::Bucket;
 
 pub(super) type Hashes = [__m128i; 2];
 
-/// Gathers the upper halves of the four slots at `$offset`. Code built for AVX gets that
+/// Gathers the lower halves of the four slots at `$offset`. Code built for AVX gets that
 /// encoding, since mixing the two stalls some processors.
 macro_rules! gather {
     ($to:literal, $offset:literal) => {
         cfg_select! {
             target_feature = "avx" => concat!(
                 "vmovaps ", $to, ", [{bucket:r} + ", $offset, "]\n",
-                "vshufps ", $to, ", ", $to, ", [{bucket:r} + ", $offset, " + 16], 0xDD"
+                "vshufps ", $to, ", ", $to, ", [{bucket:r} + ", $offset, " + 16], 0x88"
             ),
             _ => concat!(
                 "movaps ", $to, ", [{bucket:r} + ", $offset, "]\n",
-                "shufps ", $to, ", [{bucket:r} + ", $offset, " + 16], 0xDD"
+                "shufps ", $to, ", [{bucket:r} + ", $offset, " + 16], 0x88"
             ),
         }
     };
@@ -53,7 +50,7 @@ pub(super) fn equal_to([low, high]: Hashes, hash: u32) -> u32 {
     unsafe {
         let hash = _mm_set1_epi32(hash.cast_signed());
         let lanes = _mm_packs_epi32(_mm_cmpeq_epi32(low, hash), _mm_cmpeq_epi32(high, hash));
-        _mm_movemask_epi8(_mm_packs_epi16(lanes, _mm_setzero_si128())).cast_unsigned()
+        _mm_movemask_epi8(lanes).cast_unsigned()
     }
 }
 
@@ -70,7 +67,7 @@ mod tests {
             for (position, slot) in (0..).zip(&bucket.0) {
                 let hash = HASHES[pattern / 3_usize.pow(position) % 3];
                 // A locator that equals a hash shows a scan of the wrong half.
-                slot.overwrite(Word(u64::from(hash) << 32 | 7));
+                slot.overwrite(Word(7 << 32 | u64::from(hash)));
             }
             for hash in HASHES {
                 let expected = portable::equal_to(portable::load(&bucket), hash);
