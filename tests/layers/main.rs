@@ -1,0 +1,12 @@
+//! Tests of the layers above the engine: threading, parallel helpers, symbols and saving.
+
+#![forbid(unsafe_code)]
+
+#[cfg(all(feature = "rayon", target_os = "linux"))]
+mod owned_pool;
+mod parallel;
+#[cfg(feature = "serde")]
+mod saving;
+mod states;
+mod support;
+mod symbols;
