@@ -16,6 +16,8 @@ mod saving;
 mod symbol;
 
 pub use context::{Context, FrozenContext, ThreadPool, Threading, ThreadingError};
+#[cfg(any(crossbeam_loom, uniquer_steps))]
+pub use engine::inspect;
 pub use engine::{
     DefaultHashBuilder, DefaultHasher, Entry, HeaderSlice, Id, InternClone, Internable, Interned,
     Kind, KindUsage, Source,

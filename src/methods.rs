@@ -66,6 +66,12 @@ macro_rules! reading_methods {
         pub fn iter<$($T: ?Sized + $Bound)?>(&self) -> Iter<'_, T> {
             Iter::new(self.table())
         }
+
+        /// The present shape of the trie, for the models and step tests.
+        #[cfg(any(crossbeam_loom, uniquer_steps))]
+        pub fn trie_shape<$($T: ?Sized + $Bound)?>(&self) -> crate::inspect::TrieShape {
+            self.table().map(Table::<T>::trie_shape).unwrap_or_default()
+        }
     };
 }
 

@@ -15,7 +15,12 @@ pub struct DefaultHashBuilder {
 
 impl Default for DefaultHashBuilder {
     fn default() -> Self {
-        let random = ahash::RandomState::new();
+        // loom replays a model many times, and each must take the same steps.
+        let random = if super::sync::MODELLED {
+            ahash::RandomState::with_seeds(1, 2, 3, 4)
+        } else {
+            ahash::RandomState::new()
+        };
         Self {
             seeds: [0_u8, 1].map(|lane| random.hash_one(lane)),
         }

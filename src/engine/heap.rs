@@ -5,9 +5,9 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 use super::sync::Relaxed;
+use super::sync::unmodelled::{AtomicPtr, AtomicUsize};
 use crate::CapacityError;
 
 /// The bytes used by all tables of one owner, and their limit. `Relaxed` throughout: these are
@@ -145,7 +145,7 @@ impl Heap {
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        let mut next = *self.newest.get_mut();
+        let mut next = self.newest.load(Relaxed);
         while let Some(trailer) = NonNull::new(next) {
             // SAFETY: each kept allocation is listed once, and the table is gone.
             next = unsafe { Self::free(trailer) }.older;

@@ -11,6 +11,8 @@ mod handle;
 mod hasher;
 mod heap;
 mod index;
+#[cfg(any(crossbeam_loom, uniquer_steps))]
+pub mod inspect;
 mod kinds;
 mod leaf;
 mod mode;

@@ -109,7 +109,7 @@ impl Pages {
     #[inline(always)]
     pub(super) fn find(&self, unit: Unit, position: u32) -> Option<NonNull<u8>> {
         // Acquire: pairs with the CAS in `allocate`.
-        let origin = self.origins[unit.page_number(position)].load(Acquire);
+        let origin = self.origins.get(unit.page_number(position))?.load(Acquire);
         // SAFETY: the page exists and contains `position`, so the address lies in an allocation.
         (!origin.is_null())
             .then(|| unsafe { NonNull::new_unchecked(unit.address(origin, position)) })

@@ -58,6 +58,10 @@ impl Seat {
     /// The thread's seat or, from a thread-local destructor, one for the caller alone.
     #[inline(always)]
     pub(super) fn current() -> Rc<Self> {
+        #[cfg(crossbeam_loom)]
+        if let Some(seat) = super::inspect::PreparedSeat::taken() {
+            return seat;
+        }
         let seat = SEAT.try_with(|seat| Rc::clone(seat.get_or_init(|| Self::claim().adopt())));
         seat.unwrap_or_else(|_| Self::claim())
     }
@@ -86,7 +90,7 @@ impl Seat {
     }
 
     /// Makes the seat's token the calling thread's.
-    fn adopt(self: Rc<Self>) -> Rc<Self> {
+    pub(super) fn adopt(self: Rc<Self>) -> Rc<Self> {
         TOKEN.with(|token| token.set(self.token));
         self
     }

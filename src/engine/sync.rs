@@ -1,20 +1,47 @@
 //! The one place that names synchronisation primitives, so that loom runs the shipped code.
 //!
-//! Counters that publish nothing (byte counts, owner stamps) use `std` directly: modelling them
-//! would multiply executions and check nothing.
+//! | Build | Primitives |
+//! |---|---|
+//! | ordinary | `std`'s |
+//! | `--cfg crossbeam_loom` | loom's, through `watched` |
+//! | `--cfg uniquer_steps` | `std`'s, through `watched` |
+
+#[cfg(any(crossbeam_loom, uniquer_steps))]
+pub(super) mod watched;
 
 pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 pub(crate) use primitives::*;
 
+cfg_select! {
+    any(crossbeam_loom, uniquer_steps) => {
+        pub(crate) use watched::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
+    }
+    _ => {
+        pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
+    }
+}
+
+/// For counters and lists that publish nothing. Modelling them would multiply executions and
+/// check nothing.
+pub(crate) mod unmodelled {
+    #[cfg(not(uniquer_steps))]
+    pub(crate) use std::sync::atomic::{AtomicPtr, AtomicUsize};
+
+    #[cfg(uniquer_steps)]
+    pub(crate) use super::watched::{AtomicPtr, AtomicUsize};
+}
+
 /// Shrinks leaves so that a handful of inserts reaches every rare path.
-pub(crate) const TINY: bool = cfg!(any(crossbeam_loom, uniquer_steps));
+pub(crate) const TINY: bool = cfg!(any(crossbeam_loom, uniquer_steps)) && !cfg!(uniquer_full_size);
 
 /// Shrinks fixed arrays of atomics, each of which loom tracks in every execution.
 pub(crate) const MODELLED: bool = cfg!(crossbeam_loom);
 
 /// Locks `mutex`. No user code runs under ours, so poison carries no meaning.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    #[cfg(any(crossbeam_loom, uniquer_steps))]
+    watched::report(watched::Operation::Lock, mutex);
     mutex
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
@@ -22,7 +49,6 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[cfg(not(crossbeam_loom))]
 mod primitives {
-    pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
     pub(crate) use std::sync::{Mutex, MutexGuard};
 
     /// `std`'s cell behind loom's closure interface.
@@ -70,11 +96,11 @@ mod primitives {
 #[cfg(crossbeam_loom)]
 mod primitives {
     pub(crate) use loom::cell::UnsafeCell;
-    pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, fence};
     pub(crate) use loom::sync::{Mutex, MutexGuard};
 
     pub(crate) fn spin_until(done: impl Fn() -> bool) {
         while !done() {
+            super::watched::report(super::watched::Operation::Wait, std::ptr::null::<()>());
             loom::thread::yield_now();
         }
     }

@@ -2,7 +2,6 @@
 //! states its protocol, whose rules T1 to T6 the comments cite.
 
 use std::alloc::Layout;
-use std::sync::atomic::AtomicUsize;
 
 use crossbeam_epoch::Guard;
 
@@ -12,13 +11,14 @@ use super::heap::Heap;
 use super::leaf::{FIRST_BUCKETS, FULL_BUCKETS, FULL_SLOTS, Leaf, ProbeEnd};
 use super::node::{Branch, Node};
 use super::spares::Spares;
+use super::sync::unmodelled::AtomicUsize;
 use super::sync::{Acquire, AtomicPtr, Relaxed, Release, TINY};
 use crate::CapacityError;
 
 /// Up to 2^8 leaves (2 MiB), speed counts for more than memory, and leaves split earlier.
 const ROOMY_DEPTH: u32 = 8;
 /// Passing this many full buckets replaces a leaf: at a load near 0.55 and near 0.85.
-const ROOMY_PROBE_LIMIT: usize = 2;
+const ROOMY_PROBE_LIMIT: usize = if TINY { 1 } else { 2 };
 const DENSE_PROBE_LIMIT: usize = 7;
 /// The directory has at most this many entries for each leaf, however lopsided the trie.
 const ENTRIES_PER_LEAF: usize = 8;

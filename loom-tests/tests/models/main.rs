@@ -1,0 +1,4 @@
+//! loom models of the shipped engine.
+#![cfg(crossbeam_loom)]
+
+mod harness;

@@ -1,0 +1,182 @@
+//! Atomics that tell a hook of each operation before they carry it out.
+
+use std::cell::Cell;
+use std::panic::Location;
+use std::ptr;
+use std::sync::atomic::Ordering;
+
+cfg_select! {
+    crossbeam_loom => {
+        use loom::sync::atomic as base;
+
+        use self::readers::Readers;
+
+        pub(crate) mod readers;
+    }
+    _ => {
+        use std::sync::atomic as base;
+
+        /// Only loom needs to know who has read an atomic.
+        #[derive(Default)]
+        struct Readers {}
+
+        impl Readers {
+            fn load<R>(&self, load: impl FnOnce() -> R) -> R {
+                load()
+            }
+
+            fn write<R>(&self, write: impl FnOnce() -> R) -> R {
+                write()
+            }
+        }
+    }
+}
+
+/// What a thread is about to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// An atomic load.
+    Load,
+    /// An atomic store.
+    Store,
+    /// A read-modify-write, such as a compare-and-swap.
+    Exchange,
+    /// Go on after a compare-and-swap that failed.
+    Lose,
+    /// A fence.
+    Fence,
+    /// Lock a mutex.
+    Lock,
+    /// Yield to a thread that it waits for. Reported under loom only.
+    Wait,
+}
+
+impl Operation {
+    /// Whether it takes its address's cache line for writing.
+    #[must_use]
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Store | Self::Exchange | Self::Lock)
+    }
+}
+
+/// One operation of the library on memory that threads can share.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// Its kind.
+    pub operation: Operation,
+    /// That of the atomic or mutex, or else zero.
+    pub address: usize,
+    /// Where the library does it.
+    pub location: &'static Location<'static>,
+}
+
+type Hook = Box<dyn FnMut(Step)>;
+
+std::thread_local!(static HOOK: Cell<Option<Hook>> = const { Cell::new(None) });
+
+/// Runs `work`, and calls `hook` before each step that this thread takes in it. The hook's own
+/// steps are not reported. All of a loom model's threads count as the one that runs the model.
+pub fn watch<R>(hook: impl FnMut(Step) + 'static, work: impl FnOnce() -> R) -> R {
+    let outer = HOOK.replace(Some(Box::new(hook)));
+    let result = work();
+    HOOK.set(outer);
+    result
+}
+
+#[track_caller]
+pub(super) fn report<T>(operation: Operation, address: *const T) {
+    if let Ok(Some(mut hook)) = HOOK.try_with(Cell::take) {
+        hook(Step {
+            operation,
+            address: address.addr(),
+            location: Location::caller(),
+        });
+        HOOK.set(Some(hook));
+    }
+}
+
+#[track_caller]
+pub(crate) fn fence(order: Ordering) {
+    report(Operation::Fence, ptr::null::<()>());
+    base::fence(order);
+}
+
+/// Wraps one of `base`'s atomics, with the given methods that exchange it for an operand.
+macro_rules! watched {
+    ($name:ident $(<$T:ident>)?: $value:ty, $($exchange:ident),*) => {
+        #[cfg_attr(not(crossbeam_loom), repr(transparent))]
+        pub(crate) struct $name$(<$T>)?(base::$name$(<$T>)?, Readers);
+
+        impl$(<$T>)? Default for $name$(<$T>)? {
+            fn default() -> Self {
+                Self::new(Default::default())
+            }
+        }
+
+        #[allow(dead_code, reason = "no type needs every method")]
+        impl$(<$T>)? $name$(<$T>)? {
+            pub(crate) fn new(value: $value) -> Self {
+                Self(base::$name::new(value), Readers::default())
+            }
+
+            #[track_caller]
+            pub(crate) fn load(&self, order: Ordering) -> $value {
+                report(Operation::Load, self);
+                self.1.load(|| self.0.load(order))
+            }
+
+            #[track_caller]
+            pub(crate) fn store(&self, value: $value, order: Ordering) {
+                report(Operation::Store, self);
+                self.1.write(|| self.0.store(value, order));
+            }
+
+            #[track_caller]
+            pub(crate) fn compare_exchange(
+                &self,
+                old: $value,
+                new: $value,
+                success: Ordering,
+                failure: Ordering,
+            ) -> Result<$value, $value> {
+                report(Operation::Exchange, self);
+                let result = self.1.write(|| self.0.compare_exchange(old, new, success, failure));
+                if result.is_err() {
+                    report(Operation::Lose, self);
+                }
+                result
+            }
+
+            #[track_caller]
+            pub(crate) fn fetch_update(
+                &self,
+                success: Ordering,
+                failure: Ordering,
+                mut update: impl FnMut($value) -> Option<$value>,
+            ) -> Result<$value, $value> {
+                let mut old = self.load(failure);
+                loop {
+                    match self.compare_exchange(old, update(old).ok_or(old)?, success, failure) {
+                        Ok(old) => return Ok(old),
+                        Err(newer) => old = newer,
+                    }
+                }
+            }
+
+            $(
+                #[track_caller]
+                pub(crate) fn $exchange(&self, operand: $value, order: Ordering) -> $value {
+                    report(Operation::Exchange, self);
+                    self.1.write(|| self.0.$exchange(operand, order))
+                }
+            )*
+        }
+    };
+}
+
+watched!(AtomicBool: bool, swap);
+watched!(AtomicPtr<T>: *mut T, swap);
+watched!(AtomicU32: u32, swap, fetch_add, fetch_or);
+watched!(AtomicU64: u64, swap, fetch_add, fetch_or);
+#[cfg(uniquer_steps)]
+watched!(AtomicUsize: usize, swap, fetch_add);
