@@ -1,0 +1,140 @@
+//! This project's side of the benchmark. `peer.cpp` mirrors it.
+
+use std::collections::HashSet;
+use std::hash::Hash;
+use std::hint::black_box;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
+use std::time::Instant;
+
+use core_affinity::CoreId;
+use uniquer_ir::{IrContext, NamedAttribute, Signedness, Threading};
+
+use crate::load::{Kind, Load, Order, POOL, Sample};
+
+/// The cores that the process may use, read before any thread is pinned to one of them.
+static CORES: LazyLock<Vec<CoreId>> =
+    LazyLock::new(|| core_affinity::get_core_ids().unwrap_or_default());
+
+pub fn run(load: &Load, order: Order) -> Sample {
+    let threading = if order.locking {
+        Threading::Enabled
+    } else {
+        Threading::Disabled
+    };
+    let cx = &IrContext::with_threading(threading);
+    let text = |key| &load.text[load.span(key)];
+    let numbers = |key| &load.numbers[load.span(key)];
+    let integer = |width, signedness| cx.integer_type(width, signedness).expect("a valid width");
+
+    match load.kind {
+        Kind::String => sample(load, order, |key| {
+            cx.string_attr(&load.text.as_bytes()[load.span(key)])
+        }),
+        Kind::OperationName => sample(load, order, |key| cx.operation_name(text(key))),
+        Kind::IntegerType => sample(load, order, |key| {
+            let signedness = [
+                Signedness::Signless,
+                Signedness::Signed,
+                Signedness::Unsigned,
+            ];
+            let n = numbers(key);
+            integer(n[0], signedness[n[1] as usize])
+        }),
+        Kind::Affine => sample(load, order, |key| {
+            let n = numbers(key);
+            (cx.affine_dim(n[0]) * i64::from(n[1]) + i64::from(n[2])).expr()
+        }),
+        Kind::FunctionType => {
+            let ty = |number: &u32| integer(number + 1, Signedness::Signless);
+            let types: Vec<_> = load.numbers.iter().map(ty).collect();
+            sample(load, order, |key| {
+                let all = &types[load.span(key)];
+                let (inputs, results) = all.split_at(all.len() - 1);
+                cx.function_type(inputs, results)
+            })
+        }
+        Kind::Dictionary => {
+            let entries = dictionary_entries(cx, load);
+            sample(load, order, |key| {
+                cx.dictionary_attr(&entries[load.span(key)])
+                    .expect("valid entries")
+            })
+        }
+    }
+}
+
+fn dictionary_entries(cx: &IrContext, load: &Load) -> Vec<NamedAttribute> {
+    let letter = |position: u32| char::from(b'a' + position as u8);
+    let pool: Vec<_> = (0..POOL)
+        .map(|i| NamedAttribute {
+            name: cx.string_attr(format!("{}{}_name", letter(i / 26), letter(i % 26))),
+            value: cx
+                .integer_attr(cx.i64_type(), i.into())
+                .expect("a small number"),
+        })
+        .collect();
+    let entry = |number: &u32| NamedAttribute {
+        name: pool[(number / POOL) as usize].name,
+        value: pool[(number % POOL) as usize].value,
+    };
+    load.numbers.iter().map(entry).collect()
+}
+
+/// The threads share out the keys to fill, each look every key up once untimed, which warms MLIR's
+/// per-thread caches, and then share out the hits.
+fn sample<H: Eq + Hash>(load: &Load, order: Order, intern: impl Fn(usize) -> H + Sync) -> Sample {
+    // Relaxed: the count only lines the threads up, and publishes nothing.
+    let arrived = AtomicUsize::new(0);
+    let work = |thread: usize| {
+        if let Some(&core) = CORES.iter().cycle().nth(thread) {
+            core_affinity::set_for_current(core);
+        }
+        let meet = |round| {
+            arrived.fetch_add(1, Relaxed);
+            while arrived.load(Relaxed) < round * order.threads {
+                thread::yield_now();
+            }
+            Instant::now()
+        };
+        let call = |key| drop(black_box(intern(key)));
+        let share = |count| count * thread / order.threads..count * (thread + 1) / order.threads;
+
+        let start = meet(1);
+        share(load.size()).for_each(call);
+        let fill = (start, Instant::now());
+        meet(2);
+        if !order.with_hits {
+            return [fill, (start, start)];
+        }
+        (0..load.size()).for_each(call);
+        let start = meet(3);
+        for &key in &load.hits[share(load.hits.len())] {
+            call(key as usize);
+        }
+        [fill, (start, Instant::now())]
+    };
+    let times: Vec<_> = thread::scope(|scope| {
+        let others: Vec<_> = (1..order.threads)
+            .map(|thread| scope.spawn(move || work(thread)))
+            .collect();
+        let ours = work(0);
+        let others = others
+            .into_iter()
+            .map(|other| other.join().expect("a thread panicked"));
+        others.chain([ours]).collect()
+    });
+
+    let [fill, hit] = [0, 1].map(|phase| {
+        let spans = times.iter().map(|time| time[phase]);
+        let (first, last) = spans.fold(times[0][phase], |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        (last - first).as_nanos() as f64
+    });
+    let keys = (0..load.size()).filter(|_| order.with_hits);
+    Sample {
+        fill,
+        hit,
+        distinct: keys.map(intern).collect::<HashSet<_>>().len(),
+    }
+}
