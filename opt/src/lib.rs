@@ -1,1 +1,194 @@
-//! The `uniquer-opt` crate.
+//! A small parallel compiler on `uniquer` and `uniquer-ir`. It reads MLIR text, verifies it,
+//! lowers structured control flow to branches, and prints it.
+//!
+//! ```
+//! use uniquer::Threading;
+//! use uniquer_opt::{Compiler, Options};
+//!
+//! let compiler = Compiler::new(Threading::Enabled);
+//! let source = "func.func @f(%c: i1) { scf.if %c { } return }";
+//! let options = Options { convert_scf_to_cf: true, ..Options::default() };
+//! let output = compiler.compile("f.mlir", source.as_bytes(), &options);
+//! assert_eq!(output.diagnostics, "");
+//! assert!(output.pieces.concat().contains("cf.cond_br %arg0, ^bb1, ^bb2"));
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod definition;
+mod diagnostic;
+mod dialects;
+mod ir;
+mod lower;
+mod parser;
+mod printer;
+mod verifier;
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use uniquer::Threading;
+use uniquer_ir::IrContext;
+
+use diagnostic::{Diagnostic, Source};
+pub use parser::MAX_NESTING;
+
+const SPLIT_MARKER: &str = "// -----";
+
+/// What to do with an input. Each field is also a flag of the command.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Options {
+    /// Lower scf.for, if, while, parallel, execute_region and index_switch to branches
+    #[arg(long)]
+    pub convert_scf_to_cf: bool,
+    /// Accept operations, types and attributes of dialects that MLIR does not have
+    #[arg(long)]
+    pub allow_unregistered_dialect: bool,
+    /// Treat the parts between `// -----` lines as separate inputs
+    #[arg(long)]
+    pub split_input_file: bool,
+    /// Print every operation in the generic form
+    #[arg(long = "mlir-print-op-generic")]
+    pub print_generic: bool,
+    /// Print affine maps in place, without aliases
+    #[arg(long = "mlir-print-local-scope")]
+    pub print_local_scope: bool,
+    /// Print the location of each operation and block argument
+    #[arg(long = "mlir-print-debuginfo")]
+    pub print_locations: bool,
+}
+
+/// The outcome of compiling one input.
+#[derive(Debug, Default)]
+pub struct Output {
+    /// The text, in the pieces that were printed in parallel. A part with an error adds none.
+    pub pieces: Vec<String>,
+    /// The errors, ready to show. Empty on success.
+    pub diagnostics: String,
+    /// The wall time of each phase that ran.
+    pub phases: Vec<(&'static str, Duration)>,
+}
+
+impl Output {
+    /// Runs `work`, and adds its time to that of `phase`.
+    pub fn timed<T>(
+        phases: &mut Vec<(&'static str, Duration)>,
+        phase: &'static str,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let start = Instant::now();
+        let result = work();
+        match phases.iter_mut().find(|(name, _)| *name == phase) {
+            Some((_, total)) => *total += start.elapsed(),
+            None => phases.push((phase, start.elapsed())),
+        }
+        result
+    }
+}
+
+/// A context with this compiler's dialects, which can serve many inputs.
+pub struct Compiler {
+    cx: IrContext,
+}
+
+impl Compiler {
+    /// Makes a context. No dialect loads and no thread starts until an input needs it.
+    pub fn new(threading: Threading) -> Self {
+        Self {
+            cx: dialects::context(threading).expect("the dialects have different names"),
+        }
+    }
+
+    /// The context, for its usage figures or to give it a thread pool.
+    pub fn context(&self) -> &IrContext {
+        &self.cx
+    }
+
+    /// Compiles the contents of a file. `name` is for diagnostics and locations.
+    pub fn compile(&self, name: &str, bytes: &[u8], options: &Options) -> Output {
+        let mut output = Output::default();
+        let text = match decode(name, bytes) {
+            Ok(text) => text,
+            Err(diagnostics) => {
+                return Output {
+                    diagnostics,
+                    ..output
+                };
+            }
+        };
+        let source = Source::new(name, text);
+        for (index, part) in parts(text, options.split_input_file)
+            .into_iter()
+            .enumerate()
+        {
+            if index > 0 {
+                output.pieces.push(format!("{SPLIT_MARKER}\n"));
+            }
+            if let Err(diagnostic) = self.compile_part(&source, part, options, &mut output) {
+                output.diagnostics += &diagnostic.render(&source);
+            }
+        }
+        output
+    }
+
+    fn compile_part(
+        &self,
+        source: &Source<'_>,
+        part: Range<usize>,
+        options: &Options,
+        Output { pieces, phases, .. }: &mut Output,
+    ) -> Result<(), Diagnostic> {
+        let cx = &self.cx;
+        let mut module = Output::timed(phases, "parse", || {
+            parser::parse(cx, source.text, part, options)
+        })?;
+        Output::timed(phases, "verify", || verifier::verify(cx, &module))?;
+        if options.convert_scf_to_cf {
+            Output::timed(phases, "lower", || {
+                lower::convert_scf_to_cf(cx, &mut module)
+            })?;
+            Output::timed(phases, "verify", || verifier::verify(cx, &module))?;
+        }
+        pieces.extend(Output::timed(phases, "print", || {
+            printer::print(cx, &module, source, options)
+        }));
+        Output::timed(phases, "free", || drop(module));
+        Ok(())
+    }
+}
+
+/// Wraps each recursion that follows the input's nesting, so that none depends on the stack size
+/// of the thread that happens to run it.
+fn with_stack<T>(recurse: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 4 << 20, recurse)
+}
+
+/// The text of a file, or a rendered error.
+fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, String> {
+    if bytes.len() >= ir::NOWHERE as usize {
+        return Err(format!(
+            "{name}:1:1: error: the input is larger than the limit of 4 GiB\n"
+        ));
+    }
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    str::from_utf8(bytes).map_err(|error| {
+        let cause =
+            "the input is not UTF-8 text; convert it, or write other bytes as `\\FF` in strings";
+        let diagnostic = Diagnostic::new(error.valid_up_to() as ir::Offset, cause);
+        diagnostic.render(&Source::new(name, &String::from_utf8_lossy(bytes)))
+    })
+}
+
+/// The whole text, or the parts between its marker lines.
+fn parts(text: &str, split: bool) -> Vec<Range<usize>> {
+    let (mut parts, mut start, mut position) = (Vec::new(), 0, 0);
+    for line in text.split_inclusive('\n').take_while(|_| split) {
+        if line.trim() == SPLIT_MARKER {
+            parts.push(start..position);
+            start = position + line.len();
+        }
+        position += line.len();
+    }
+    parts.push(start..text.len());
+    parts
+}

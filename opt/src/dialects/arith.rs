@@ -1,0 +1,497 @@
+//! Constants, arithmetic, comparisons, `select` and casts.
+
+use uniquer_ir::{AttrKind, Attribute, IntegerAttr, IntegerType, IrContext, Type, TypeKind};
+
+use super::flags::{FAST_MATH, OVERFLOW};
+use super::signless;
+use crate::definition::{Definition, Kind, Property, optional, required};
+use crate::diagnostic::{At, Result};
+use crate::ir::{Draft, List, Op};
+use crate::parser::{Parser, Use};
+use crate::printer::Printer;
+use crate::verifier::Site;
+
+use Scalar::{Float, Index, Integer};
+
+pub static OPERATIONS: &[&Definition] = &[
+    &CONSTANT,
+    &ADD_I,
+    &integer("arith.subi", WRAPPING),
+    &integer("arith.muli", WRAPPING),
+    &integer("arith.shli", WRAPPING),
+    &integer("arith.divsi", EXACT),
+    &integer("arith.divui", EXACT),
+    &integer("arith.shrsi", EXACT),
+    &integer("arith.shrui", EXACT),
+    &integer("arith.ceildivsi", &[]),
+    &integer("arith.ceildivui", &[]),
+    &integer("arith.floordivsi", &[]),
+    &integer("arith.remsi", &[]),
+    &integer("arith.remui", &[]),
+    &integer("arith.andi", &[]),
+    &integer("arith.ori", &[]),
+    &integer("arith.xori", &[]),
+    &integer("arith.maxsi", &[]),
+    &integer("arith.maxui", &[]),
+    &integer("arith.minsi", &[]),
+    &integer("arith.minui", &[]),
+    &extended_multiply("arith.mulsi_extended"),
+    &extended_multiply("arith.mului_extended"),
+    &ADD_EXTENDED,
+    &float("arith.addf"),
+    &float("arith.subf"),
+    &float("arith.mulf"),
+    &float("arith.divf"),
+    &float("arith.remf"),
+    &float("arith.maximumf"),
+    &float("arith.minimumf"),
+    &float("arith.maxnumf"),
+    &float("arith.minnumf"),
+    &Definition {
+        operands: 1..=1,
+        ..float("arith.negf")
+    },
+    &CMP_I,
+    &CMP_F,
+    &SELECT,
+    &cast("arith.extsi", &[], verify_extension),
+    &cast("arith.extui", &[], verify_extension),
+    &cast("arith.trunci", WRAPPING, |op, _| {
+        verify_cast(
+            op,
+            |pair| matches!(pair, (Integer(from), Integer(to)) if to < from),
+        )
+    }),
+    &cast("arith.extf", &[CAST_FAST], |op, _| {
+        verify_cast(
+            op,
+            |pair| matches!(pair, (Float(from), Float(to)) if to > from),
+        )
+    }),
+    &cast("arith.truncf", &[ROUNDING, CAST_FAST], |op, _| {
+        verify_cast(
+            op,
+            |pair| matches!(pair, (Float(from), Float(to)) if to < from),
+        )
+    }),
+    &cast("arith.sitofp", &[], verify_to_float),
+    &cast("arith.uitofp", &[], verify_to_float),
+    &cast("arith.fptosi", &[], verify_from_float),
+    &cast("arith.fptoui", &[], verify_from_float),
+    &INDEX_CAST,
+    &cast("arith.index_castui", &[], verify_index_cast),
+    &cast("arith.bitcast", &[], |op, _| {
+        verify_cast(
+            op,
+            |pair| matches!(pair, (Integer(a) | Float(a), Integer(b) | Float(b)) if a == b),
+        )
+    }),
+];
+
+pub static ADD_I: Definition = integer("arith.addi", WRAPPING);
+pub static INDEX_CAST: Definition = cast("arith.index_cast", &[], verify_index_cast);
+
+const WRAPPING: &[Property] = &[optional("overflowFlags", Kind::FlagsOrNone(&OVERFLOW))];
+const EXACT: &[Property] = &[optional("isExact", Kind::Unit)];
+const FAST: Property = optional("fastmath", Kind::FlagsOrNone(&FAST_MATH));
+const CAST_FAST: Property = optional("fastmath", Kind::Flags(&FAST_MATH));
+const ROUNDING: Property = optional(
+    "roundingmode",
+    Kind::Choice(
+        32,
+        &[
+            "to_nearest_even",
+            "downward",
+            "upward",
+            "toward_zero",
+            "to_nearest_away",
+        ],
+    ),
+);
+
+pub const INTEGER_PREDICATES: &[&str] = &[
+    "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge",
+];
+const FLOAT_PREDICATES: &[&str] = &[
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule",
+    "une", "uno", "true",
+];
+
+/// A number's type with its width, or the element type of a vector or tensor.
+#[derive(Clone, Copy)]
+enum Scalar {
+    Integer(u32),
+    Float(u32),
+    Index,
+    Other,
+}
+
+fn element(cx: &IrContext, ty: Type) -> Type {
+    match ty.kind(cx) {
+        TypeKind::Vector(vector) => vector.element,
+        TypeKind::Tensor(tensor) => tensor.element,
+        _ => ty,
+    }
+}
+
+fn scalar(cx: &IrContext, ty: Type) -> Scalar {
+    match ty.kind(cx) {
+        TypeKind::Index(_) => Index,
+        TypeKind::Float(float) => Float(float.width()),
+        _ => signless(cx, ty).map_or(Scalar::Other, Integer),
+    }
+}
+
+/// The type with the shape of `ty`, if it has one, and another element.
+fn with_element(cx: &IrContext, ty: Type, element: Type) -> uniquer_ir::Result<Type> {
+    match ty.kind(cx) {
+        TypeKind::Vector(vector) => cx.scalable_vector_type(vector.shape, vector.scalable, element),
+        TypeKind::Tensor(tensor) => cx.tensor_type(tensor.shape, element, tensor.encoding),
+        _ => Ok(element),
+    }
+}
+
+fn mask_type(cx: &IrContext, ty: Type) -> Type {
+    with_element(cx, ty, cx.i1_type()).expect("any shape can hold i1")
+}
+
+pub fn choice(cx: &IrContext, width: u32, index: usize) -> Attribute {
+    let ty = if width == 32 {
+        cx.i32_type()
+    } else {
+        cx.i64_type()
+    };
+    cx.integer_attr(ty, index as i128)
+        .expect("there are few cases")
+}
+
+/// Reads the operands, the properties that follow them as keywords, the attributes and the type.
+fn parse_head<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<(List<Use<'a>>, Type)> {
+    let cx = p.cx;
+    let operands = p.separated(Parser::operand)?;
+    let properties = draft
+        .definition
+        .map_or(&[][..], |definition| definition.properties);
+    for property in properties.iter().filter(|property| !property.required) {
+        let value = match property.kind {
+            Kind::Flags(set) | Kind::FlagsOrNone(set) => {
+                p.if_after(set.keyword, |p| set.parse(p))?
+            }
+            Kind::Choice(width, words) => p.eat_one_of(words).map(|index| choice(cx, width, index)),
+            _ => p.eat("exact").then(|| cx.unit_attr()),
+        };
+        value
+            .into_iter()
+            .for_each(|value| draft.set(cx, property.name, value));
+    }
+    draft.attributes = p.optional_dictionary()?;
+    Ok((operands, p.after(":", Parser::ty)?))
+}
+
+/// The counterpart of [`parse_head`] without the type. It also writes a predicate, which is first.
+fn print_head<'p, 'a>(p: &'p mut Printer<'a>, op: Op<'_>) -> &'p mut Printer<'a> {
+    let properties = op
+        .definition
+        .map_or(&[][..], |definition| definition.properties);
+    let spell = |property: &Property| {
+        let value = op.property(property.name)?;
+        match property.kind {
+            Kind::Flags(set) | Kind::FlagsOrNone(set) => set.spelling(op.cx, value),
+            Kind::Choice(_, words) => {
+                Some(words[value.cast::<IntegerAttr>(op.cx)?.value.to_i64()? as usize])
+            }
+            _ => Some("exact"),
+        }
+    };
+    for predicate in properties
+        .iter()
+        .filter(|property| property.required)
+        .filter_map(spell)
+    {
+        p.text(" ").text(predicate).text(",");
+    }
+    p.text(" ").values(op.operands());
+    for keyword in properties
+        .iter()
+        .filter(|property| !property.required)
+        .filter_map(spell)
+    {
+        p.text(" ").text(keyword);
+    }
+    let written: List<_> = properties.iter().map(|property| property.name).collect();
+    p.attributes(op, &written).text(" : ")
+}
+
+fn print_with_operand_type(p: &mut Printer<'_>, op: Op<'_>) {
+    print_head(p, op).ty(op.operand_type(0));
+}
+
+/// Checks that all operands have one type, of integers or of floats, and that results are as given.
+fn verify_elementwise(op: Op<'_>, on_floats: bool, results: &[Type]) -> Result<()> {
+    let ty = op.operand_type(0);
+    match scalar(op.cx, element(op.cx, ty)) {
+        Float(_) if on_floats => {}
+        Integer(_) | Index if !on_floats => {}
+        _ if on_floats => return Err(op.error("needs floats")),
+        _ => return Err(op.error("needs signless integers or indices")),
+    }
+    op.require_types(
+        "operands",
+        &op.operand_types(),
+        &[ty; 2][..op.operands().len()],
+    )?;
+    op.require_types("results", op.result_types(), results)
+}
+
+fn parse_same_types(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
+    let (operands, ty) = parse_head(p, draft)?;
+    let count = draft
+        .definition
+        .map_or(0, |definition| *definition.results.start());
+    draft.results = List::from_elem(ty, count);
+    p.add_operands(draft, &operands, ty)
+}
+
+const fn integer(name: &'static str, properties: &'static [Property]) -> Definition {
+    let definition = Definition::new(name, parse_same_types, print_with_operand_type, |op, _| {
+        verify_elementwise(op, false, &[op.operand_type(0); 2][..op.results.len()])
+    });
+    Definition {
+        operands: 2..=2,
+        results: 1..=1,
+        properties,
+        ..definition
+    }
+}
+
+const fn float(name: &'static str) -> Definition {
+    Definition {
+        verify: |op, _| verify_elementwise(op, true, &[op.operand_type(0)]),
+        ..integer(name, const { &[FAST] })
+    }
+}
+
+const fn extended_multiply(name: &'static str) -> Definition {
+    Definition {
+        results: 2..=2,
+        name_result: Some(|_, index| ["low", "high"][index].into()),
+        ..integer(name, &[])
+    }
+}
+
+static ADD_EXTENDED: Definition = Definition {
+    results: 2..=2,
+    name_result: Some(|_, index| ["sum", "overflow"][index].into()),
+    parse: |p, draft| {
+        parse_same_types(p, draft)?;
+        draft.results[1] = p.after(",", Parser::ty)?;
+        Ok(())
+    },
+    print: |p, op| _ = print_head(p, op).types(op.result_types()),
+    verify: |op, _| {
+        verify_elementwise(
+            op,
+            false,
+            &[op.operand_type(0), mask_type(op.cx, op.operand_type(0))],
+        )
+    },
+    ..integer("arith.addui_extended", &[])
+};
+
+pub static CMP_I: Definition = Definition {
+    parse: |p, draft| parse_comparison(p, draft, INTEGER_PREDICATES),
+    verify: |op, _| verify_elementwise(op, false, &[mask_type(op.cx, op.operand_type(0))]),
+    ..integer(
+        "arith.cmpi",
+        &[required("predicate", Kind::Choice(64, INTEGER_PREDICATES))],
+    )
+};
+
+static CMP_F: Definition = Definition {
+    parse: |p, draft| parse_comparison(p, draft, FLOAT_PREDICATES),
+    verify: |op, _| verify_elementwise(op, true, &[mask_type(op.cx, op.operand_type(0))]),
+    ..integer(
+        "arith.cmpf",
+        &[
+            required("predicate", Kind::Choice(64, FLOAT_PREDICATES)),
+            FAST,
+        ],
+    )
+};
+
+fn parse_comparison(p: &mut Parser<'_>, draft: &mut Draft, predicates: &[&str]) -> Result<()> {
+    let predicate = match p.peek() {
+        b'"' => p.between("\"", "\"", |p| p.one_of(predicates))?,
+        _ => p.one_of(predicates)?,
+    };
+    draft.set(p.cx, "predicate", choice(p.cx, 64, predicate));
+    let (operands, ty) = p.after(",", |p| parse_head(p, draft))?;
+    draft.results.push(mask_type(p.cx, ty));
+    p.add_operands(draft, &operands, ty)
+}
+
+static SELECT: Definition = Definition {
+    operands: 3..=3,
+    results: 1..=1,
+    ..Definition::new("arith.select", parse_select, print_select, verify_select)
+};
+
+fn parse_select(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
+    let (operands, first) = parse_head(p, draft)?;
+    let (condition, ty) = p
+        .if_after(",", Parser::ty)?
+        .map_or((p.cx.i1_type(), first), |ty| (first, ty));
+    draft.results.push(ty);
+    p.add_typed(draft, &operands, &[condition, ty, ty])
+}
+
+fn print_select(p: &mut Printer<'_>, op: Op<'_>) {
+    let is_scalar = op.operand_type(0) == op.cx.i1_type();
+    print_head(p, op).types(&op.operand_types()[usize::from(is_scalar)..2]);
+}
+
+fn verify_select(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    let (i1, ty) = (op.cx.i1_type(), op.result_types()[0]);
+    let condition = if op.operand_type(0) == i1 {
+        i1
+    } else {
+        mask_type(op.cx, ty)
+    };
+    op.require_types("operands", &op.operand_types(), &[condition, ty, ty])
+}
+
+const fn cast(
+    name: &'static str,
+    properties: &'static [Property],
+    verify: fn(Op<'_>, &Site<'_>) -> Result<()>,
+) -> Definition {
+    let definition = Definition::new(name, parse_cast, print_cast, verify);
+    Definition {
+        operands: 1..=1,
+        results: 1..=1,
+        properties,
+        ..definition
+    }
+}
+
+fn parse_cast(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
+    let (operands, from) = parse_head(p, draft)?;
+    draft.results.push(p.after("to", Parser::ty)?);
+    p.add_operands(draft, &operands, from)
+}
+
+fn print_cast(p: &mut Printer<'_>, op: Op<'_>) {
+    print_head(p, op)
+        .ty(op.operand_type(0))
+        .text(" to ")
+        .types(op.result_types());
+}
+
+fn verify_cast(op: Op<'_>, allows: fn((Scalar, Scalar)) -> bool) -> Result<()> {
+    let (cx, from, to) = (op.cx, op.operand_type(0), op.result_types()[0]);
+    let (same_shape, elements) = match (from.kind(cx), to.kind(cx)) {
+        (TypeKind::MemRef(from), TypeKind::MemRef(to)) => {
+            let name = op.name.as_str(cx);
+            let takes_memrefs = name.starts_with("arith.index_cast") || name == "arith.bitcast";
+            (
+                takes_memrefs && from.shape == to.shape,
+                (from.element, to.element),
+            )
+        }
+        _ => (
+            mask_type(cx, from) == mask_type(cx, to),
+            (element(cx, from), element(cx, to)),
+        ),
+    };
+    if same_shape && allows((scalar(cx, elements.0), scalar(cx, elements.1))) {
+        return Ok(());
+    }
+    Err(op.error(format_args!(
+        "cannot cast `{}` to `{}`",
+        from.display(cx),
+        to.display(cx)
+    )))
+}
+
+fn verify_extension(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    verify_cast(
+        op,
+        |pair| matches!(pair, (Integer(from), Integer(to)) if to > from),
+    )
+}
+
+fn verify_to_float(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    verify_cast(op, |pair| matches!(pair, (Integer(_), Float(_))))
+}
+
+fn verify_from_float(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    verify_cast(op, |pair| matches!(pair, (Float(_), Integer(_))))
+}
+
+fn verify_index_cast(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    verify_cast(op, |pair| {
+        matches!(pair, (Index, Integer(_)) | (Integer(_), Index))
+    })
+}
+
+static CONSTANT: Definition = Definition {
+    results: 1..=1,
+    properties: &[required("value", Kind::Any)],
+    name_result: Some(name_constant),
+    ..Definition::new(
+        "arith.constant",
+        parse_constant,
+        print_constant,
+        verify_constant,
+    )
+};
+
+fn parse_constant(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
+    draft.attributes = p.optional_dictionary()?;
+    let (start, value) = (p.offset(), p.attribute()?);
+    draft.set(p.cx, "value", value);
+    draft.results.push(
+        value
+            .ty(p.cx)
+            .ok_or("a constant needs a value with a type")
+            .at(start)?,
+    );
+    Ok(())
+}
+
+fn print_constant(p: &mut Printer<'_>, op: Op<'_>) {
+    p.attributes(op, &["value"])
+        .text(" ")
+        .attribute(op.required("value"));
+}
+
+fn verify_constant(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    let (cx, value, ty) = (op.cx, op.required("value"), op.result_types()[0]);
+    let is_numeric = matches!(
+        value.kind(cx),
+        AttrKind::Integer(_) | AttrKind::Float(_) | AttrKind::DenseElements(_)
+    );
+    op.require(is_numeric, "needs an integer, a float or dense elements")?;
+    op.require(
+        !ty.isa::<IntegerType>(cx) || signless(cx, ty).is_some(),
+        "needs a signless integer",
+    )?;
+    op.require_types("a result", &[ty], value.ty(cx).as_slice())
+}
+
+/// `c0`, `c7_i32`, `true` or `cst`, as MLIR has them.
+fn name_constant(op: Op<'_>, _: usize) -> String {
+    let value = op.required("value");
+    let Some(IntegerAttr { ty, .. }) = value.cast(op.cx) else {
+        return "cst".into();
+    };
+    let mut name = String::with_capacity(16);
+    let mut printer = uniquer_ir::Printer::new(op.cx, &mut name);
+    printer.text(if ty == op.cx.i1_type() { "" } else { "c" });
+    printer.attr_without_type(value);
+    if ty != op.cx.i1_type() && ty != op.cx.index_type() {
+        printer.text("_");
+        printer.ty(ty);
+    }
+    name
+}

@@ -1,0 +1,78 @@
+//! The dialects whose operations have a custom syntax and are verified.
+
+pub mod arith;
+pub mod builtin;
+pub mod cf;
+pub mod flags;
+pub mod func;
+mod memref;
+pub mod scf;
+
+use std::sync::Arc;
+
+use uniquer::Threading;
+use uniquer_ir::{
+    Dialect, DialectBuilder, DialectRegistry, IntegerType, IrContext, Signedness, Type, TypeKind,
+};
+
+/// Declares a dialect that attaches each definition to its operation's name when it loads.
+macro_rules! dialect {
+    ($dialect:ident, $module:ident) => {
+        pub struct $dialect;
+
+        impl Dialect for $dialect {
+            const NAMESPACE: &'static str = stringify!($module);
+
+            fn load(builder: &mut DialectBuilder<'_>) -> uniquer_ir::Result<Self> {
+                for &definition in $module::OPERATIONS {
+                    builder
+                        .register_operation(definition.name)?
+                        .attach(Arc::new(definition));
+                }
+                Ok(Self)
+            }
+        }
+    };
+}
+
+dialect!(Arith, arith);
+dialect!(Cf, cf);
+dialect!(Func, func);
+dialect!(MemRef, memref);
+dialect!(Scf, scf);
+
+/// A context that knows these dialects, and has loaded only `builtin`.
+pub fn context(threading: Threading) -> uniquer_ir::Result<IrContext> {
+    let mut registry = DialectRegistry::new();
+    registry.insert::<Arith>()?;
+    registry.insert::<Cf>()?;
+    registry.insert::<Func>()?;
+    registry.insert::<MemRef>()?;
+    registry.insert::<Scf>()?;
+    let cx = IrContext::with_registry(&registry, threading)?;
+    for &definition in builtin::OPERATIONS {
+        cx.operation_name(definition.name)
+            .attach_interface(&cx, Arc::new(definition))?;
+    }
+    Ok(cx)
+}
+
+/// Whether `mlir-opt` knows this dialect, so that its users expect to need no flag for it.
+pub fn is_upstream(namespace: &str) -> bool {
+    const NAMESPACES: &str = "llvm acc affine amdgpu amx arm_neon arm_sme arm_sve async \
+        bufferization complex dlti emitc gpu index irdl linalg math ml_program mpi nvgpu nvvm omp \
+        pdl pdl_interp ptr quant rocdl shape shard smt sparse_tensor spirv tensor tosa transform \
+        ub vector wasmssa x86vector xegpu xevm";
+    NAMESPACES.split(' ').any(|known| known == namespace)
+}
+
+/// The width of a signless integer type.
+pub fn signless(cx: &IrContext, ty: Type) -> Option<u32> {
+    match ty.kind(cx) {
+        TypeKind::Integer(IntegerType {
+            width,
+            signedness: Signedness::Signless,
+        }) => Some(width),
+        _ => None,
+    }
+}

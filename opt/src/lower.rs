@@ -1,0 +1,503 @@
+//! `--convert-scf-to-cf`: structured control flow becomes blocks and branches.
+//!
+//! Each region is written out afresh, front to back. An `scf` operation ends the open block, adds
+//! its own blocks, and leaves its continuation open for the operations that follow it.
+
+use std::mem::take;
+
+use uniquer_ir::{Attribute, DenseArrayAttr, IrContext, Type};
+
+use crate::definition::Definition;
+use crate::diagnostic::{At, Diagnostic, Result};
+use crate::dialects::{self, arith, builtin, cf, scf};
+use crate::ir::{
+    BlockId, Body, Draft, List, Module, NOWHERE, Offset, Op, Operation, Region, Value, Values,
+    entries,
+};
+use crate::with_stack;
+
+/// Lowers a verified module.
+pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module) -> Result<()> {
+    cx.load_dialect::<dialects::Arith>().at(NOWHERE)?;
+    cx.load_dialect::<dialects::Cf>().at(NOWHERE)?;
+    lower_body(cx, &mut module.root)
+}
+
+fn lower_body(cx: &IrContext, body: &mut Body) -> Result<()> {
+    let region = take(&mut body.region);
+    let mut lowering = Lowering {
+        cx,
+        body,
+        layout: Region::new(),
+        open: Vec::new(),
+        replacements: Vec::new(),
+    };
+    lowering.body.region = lowering.region(region)?;
+    lowering.apply_replacements();
+    body.shrink_to_fit();
+    cx.try_parallel_for_each_mut(&mut body.nested, |nested| {
+        with_stack(|| lower_body(cx, nested))
+    })
+}
+
+struct Lowering<'a> {
+    cx: &'a IrContext,
+    body: &'a mut Body,
+    /// The blocks of the region being written. The last is open.
+    layout: Region,
+    /// The operations of the open block.
+    open: Vec<Operation>,
+    /// For each value of a removed operation or block, the value that takes its place.
+    replacements: Vec<Option<Value>>,
+}
+
+/// A block to branch to, and its arguments.
+type Target<'v> = (BlockId, &'v [Value]);
+
+/// A counted loop whose body is being written.
+struct Loop {
+    header: BlockId,
+    exit: BlockId,
+    counter: Value,
+    step: Value,
+    carried: List<Value>,
+}
+
+impl Lowering<'_> {
+    fn region(&mut self, region: Region) -> Result<Region> {
+        let outer = (take(&mut self.layout), take(&mut self.open));
+        for block in region {
+            let operations = self.take_operations(block);
+            self.start(block);
+            self.operations(&operations)?;
+        }
+        self.close();
+        let lowered = take(&mut self.layout);
+        (self.layout, self.open) = outer;
+        Ok(lowered)
+    }
+
+    fn operations(&mut self, operations: &[Operation]) -> Result<()> {
+        with_stack(|| operations.iter().try_for_each(|op| self.operation(op)))
+    }
+
+    fn operation(&mut self, op: &Operation) -> Result<()> {
+        match op.definition.map(|definition| definition.name) {
+            Some("scf.for") => self.for_loop(op),
+            Some("scf.while") => self.while_loop(op),
+            Some("scf.parallel") => self.parallel(op),
+            Some("scf.if") => self.conditional(op),
+            Some("scf.execute_region") => self.execute_region(op),
+            Some("scf.index_switch") => self.index_switch(op),
+            _ => self.keep(op),
+        }
+    }
+
+    fn keep(&mut self, op: &Operation) -> Result<()> {
+        if op.definition.is_none() && op.name.dialect_namespace(self.cx) == Some("scf") {
+            return Err(self
+                .view(op)
+                .error("is not supported by --convert-scf-to-cf"));
+        }
+        if op.is(&builtin::MODULE) {
+            self.check_module(op)?;
+        }
+        for index in op.regions.range() {
+            let region = take(&mut self.body.regions[index]);
+            self.body.regions[index] = self.region(region)?;
+        }
+        self.open.push(*op);
+        Ok(())
+    }
+
+    /// A module has one block, so no branches can stand directly in it.
+    fn check_module(&self, module: &Operation) -> Result<()> {
+        let body = self.view(module).nested().expect("a module is isolated");
+        let is_structured = |op: &&Operation| scf::OPERATIONS.iter().any(|&scf| op.is(scf));
+        body.block(body.region[0])
+            .operations
+            .iter()
+            .find(is_structured)
+            .map_or(Ok(()), |op| {
+                Err(Diagnostic::new(
+                    op.offset,
+                    "control flow directly in a module cannot become branches",
+                ))
+            })
+    }
+
+    fn for_loop(&mut self, op: &Operation) -> Result<()> {
+        let (operands, body) = (self.operands(op), self.entry(op, 0));
+        let predicate = if self.view(op).property("unsignedCmp").is_some() {
+            "ult"
+        } else {
+            "slt"
+        };
+        let arguments = self.body.block(body).arguments;
+        let bounds = [operands[0], operands[1], operands[2]];
+        let counted = self.open_loop(op, arguments, bounds, &operands[3..], predicate);
+        let yielded = self.inline(body)?;
+        let results = self.close_loop(
+            op,
+            counted,
+            &self.operands(&yielded),
+            self.carried_attributes(op),
+        );
+        self.replace(op, op.results, &results)
+    }
+
+    /// One loop for each dimension, the first outermost.
+    fn parallel(&mut self, op: &Operation) -> Result<()> {
+        let [lower, upper, steps, mut carried] =
+            self.view(op).operand_groups()?.map(List::from_slice);
+        let body = self.entry(op, 0);
+        let mut loops = Vec::new();
+        for (dimension, counter) in self.body.block(body).arguments.iter().enumerate() {
+            let header = self.values_like(std::iter::once(counter).chain(op.results.iter()));
+            let bounds = [lower[dimension], upper[dimension], steps[dimension]];
+            let counted = self.open_loop(op, header, bounds, &carried, "slt");
+            self.replace_one(op, counter, counted.counter)?;
+            carried = counted.carried.clone();
+            loops.push(counted);
+        }
+        let reduce = self.inline(body)?;
+        for (index, contribution) in self.operands(&reduce).into_iter().enumerate() {
+            let reduction = self.entry(&reduce, index);
+            self.replace(
+                op,
+                self.body.block(reduction).arguments,
+                &[carried[index], contribution],
+            )?;
+            let result = self.inline(reduction)?;
+            carried[index] = self.operands(&result)[0];
+        }
+        // Only the innermost loop, which closes first, gets the attributes.
+        let mut attributes = self.carried_attributes(op);
+        while let Some(counted) = loops.pop() {
+            carried = self.close_loop(op, counted, &carried, attributes.take());
+        }
+        self.replace(op, op.results, &carried)
+    }
+
+    /// Writes a header whose `arguments` are the counter and the carried values, and opens the body.
+    fn open_loop(
+        &mut self,
+        op: &Operation,
+        arguments: Values,
+        [lower, upper, step]: [Value; 3],
+        initial: &[Value],
+        predicate: &str,
+    ) -> Loop {
+        let (header, first, exit) = (
+            self.body.add_block(arguments),
+            self.new_block(),
+            self.new_block(),
+        );
+        let counter = arguments.at(0);
+        self.branch(op.offset, (header, &[&[lower], initial].concat()), None);
+        self.start(header);
+        let predicate = arith::INTEGER_PREDICATES
+            .iter()
+            .position(|&known| known == predicate);
+        let mut compare = self.draft(&arith::CMP_I, op.offset, &[counter, upper]);
+        compare.set(
+            self.cx,
+            "predicate",
+            arith::choice(self.cx, 64, predicate.expect("a predicate")),
+        );
+        let in_range = self.compute(compare, self.cx.i1_type());
+        self.branch_if(op.offset, in_range, (first, &[]), exit, None);
+        self.start(first);
+        Loop {
+            header,
+            exit,
+            counter,
+            step,
+            carried: arguments.iter().skip(1).collect(),
+        }
+    }
+
+    /// Writes the step and the back branch, opens the exit, and returns the loop's results.
+    fn close_loop(
+        &mut self,
+        op: &Operation,
+        Loop {
+            header,
+            exit,
+            counter,
+            step,
+            carried,
+        }: Loop,
+        yielded: &[Value],
+        attributes: Option<Attribute>,
+    ) -> List<Value> {
+        let add = self.draft(&arith::ADD_I, op.offset, &[counter, step]);
+        let next = self.compute(add, self.body.type_of(counter));
+        self.branch(
+            op.offset,
+            (header, &[&[next], yielded].concat()),
+            attributes,
+        );
+        self.start(exit);
+        carried
+    }
+
+    fn while_loop(&mut self, op: &Operation) -> Result<()> {
+        let (before, after, exit) = (self.entry(op, 0), self.entry(op, 1), self.new_block());
+        let attributes = self.carried_attributes(op);
+        self.branch(op.offset, (before, &self.operands(op)), None);
+        self.start(before);
+        let condition = self.inline(before)?;
+        let operands = self.operands(&condition);
+        let (again, forwarded) = (operands[0], &operands[1..]);
+
+        let block = self.body.block(after);
+        let only_forwards = |only| self.operands(only).into_iter().eq(block.arguments.iter());
+        if matches!(&block.operations[..], [only] if only_forwards(only)) {
+            self.branch_if(
+                condition.offset,
+                again,
+                (before, forwarded),
+                exit,
+                attributes,
+            );
+        } else {
+            self.branch_if(condition.offset, again, (after, forwarded), exit, None);
+            self.start(after);
+            let yielded = self.inline(after)?;
+            self.branch(
+                yielded.offset,
+                (before, &self.operands(&yielded)),
+                attributes,
+            );
+        }
+        self.start(exit);
+        self.replace(op, op.results, forwarded)
+    }
+
+    fn conditional(&mut self, op: &Operation) -> Result<()> {
+        let (then, join) = (self.entry(op, 0), self.body.add_block(op.results));
+        let otherwise = self.view(op).regions()[1].first().copied();
+        self.branch_if(
+            op.offset,
+            self.operands(op)[0],
+            (then, &[]),
+            otherwise.unwrap_or(join),
+            None,
+        );
+        for block in std::iter::once(then).chain(otherwise) {
+            self.arm(op, block, join)?;
+        }
+        self.start(join);
+        if !op.results.is_empty() {
+            let continuation = self.new_block();
+            self.branch(op.offset, (continuation, &[]), None);
+            self.start(continuation);
+        }
+        Ok(())
+    }
+
+    fn execute_region(&mut self, op: &Operation) -> Result<()> {
+        let (region, join) = (
+            self.view(op).regions()[0].clone(),
+            self.body.add_block(op.results),
+        );
+        self.branch(op.offset, (region[0], &[]), None);
+        region
+            .into_iter()
+            .try_for_each(|block| self.arm(op, block, join))?;
+        self.start(join);
+        Ok(())
+    }
+
+    /// The selector becomes an `i64`, so that no case loses bits.
+    fn index_switch(&mut self, op: &Operation) -> Result<()> {
+        let (cx, join) = (self.cx, self.body.add_block(op.results));
+        let cast = self.draft(&arith::INDEX_CAST, op.offset, &self.operands(op));
+        let selector = self.compute(cast, cx.i64_type());
+        let arms: List<_> = self
+            .view(op)
+            .regions()
+            .iter()
+            .map(|region| region[0])
+            .collect();
+        let cases = self
+            .view(op)
+            .required("cases")
+            .cast::<DenseArrayAttr>(cx)
+            .expect("a dense array");
+        let cases = cf::case_values(cx, cx.i64_type(), arms.len() - 1, cases.data).at(op.offset)?;
+
+        let mut switch = self.draft(&cf::SWITCH, op.offset, &[selector]);
+        cf::describe_switch(cx, &mut switch, &vec![0; arms.len()], cases);
+        switch.successors = arms.clone();
+        self.emit(switch);
+        arms[1..]
+            .iter()
+            .chain(&arms[..1])
+            .try_for_each(|&block| self.arm(op, block, join))?;
+        self.start(join);
+        Ok(())
+    }
+
+    /// Moves a block of `op` into the layout. If it yields, it branches to `join` instead.
+    fn arm(&mut self, op: &Operation, block: BlockId, join: BlockId) -> Result<()> {
+        self.start(block);
+        let terminator = self.inline(block)?;
+        if !terminator.is(&scf::YIELD) {
+            return self.keep(&terminator);
+        }
+        self.branch(op.offset, (join, &self.operands(&terminator)), None);
+        Ok(())
+    }
+
+    /// Lowers a block's operations into the open block, and returns its terminator unwritten.
+    fn inline(&mut self, block: BlockId) -> Result<Operation> {
+        let mut operations = self.take_operations(block);
+        let terminator = operations.pop().expect("a verified block has a terminator");
+        self.operations(&operations).map(|()| terminator)
+    }
+
+    /// The attributes for a loop's back branch: those whose value is the LLVM dialect's.
+    fn carried_attributes(&self, op: &Operation) -> Option<Attribute> {
+        let all = entries(self.cx, op.attributes).iter().copied();
+        let carried: List<_> = all
+            .filter(|entry| entry.value.dialect_namespace(self.cx) == "llvm")
+            .collect();
+        (!carried.is_empty()).then(|| {
+            self.cx
+                .dictionary_attr(&carried)
+                .expect("part of a dictionary")
+        })
+    }
+
+    fn view<'v>(&'v self, operation: &'v Operation) -> Op<'v> {
+        Op {
+            cx: self.cx,
+            body: self.body,
+            operation,
+        }
+    }
+
+    fn operands(&self, op: &Operation) -> List<Value> {
+        self.view(op).operands().into()
+    }
+
+    fn entry(&self, op: &Operation, region: usize) -> BlockId {
+        self.view(op).regions()[region][0]
+    }
+
+    fn take_operations(&mut self, block: BlockId) -> Vec<Operation> {
+        take(&mut self.body.blocks[block.index()].operations)
+    }
+
+    fn new_block(&mut self) -> BlockId {
+        self.body.add_block(Values::default())
+    }
+
+    fn values_like(&mut self, models: impl Iterator<Item = Value>) -> Values {
+        let described = models.map(|model| (self.body.type_of(model), self.body.origin_of(model)));
+        let described: List<_> = described.collect();
+        self.body.add_values(described)
+    }
+
+    fn close(&mut self) {
+        if let Some(block) = self.layout.last() {
+            self.body.blocks[block.index()].operations = self.open.to_vec();
+            self.open.clear();
+        }
+    }
+
+    /// Closes the open block and opens `block` after it.
+    fn start(&mut self, block: BlockId) {
+        self.close();
+        self.layout.push(block);
+    }
+
+    fn draft(&self, definition: &Definition, offset: Offset, operands: &[Value]) -> Draft {
+        Draft {
+            operands: operands.into(),
+            ..Draft::of(self.cx, definition, offset)
+        }
+    }
+
+    fn emit(&mut self, draft: Draft) -> Values {
+        let operation = self.body.create(self.cx, draft);
+        self.open.push(operation);
+        operation.results
+    }
+
+    fn compute(&mut self, mut draft: Draft, result: Type) -> Value {
+        draft.results.push(result);
+        self.emit(draft).at(0)
+    }
+
+    fn branch(
+        &mut self,
+        offset: Offset,
+        (block, arguments): Target<'_>,
+        attributes: Option<Attribute>,
+    ) {
+        let draft = self.draft(&cf::BR, offset, arguments);
+        self.emit(Draft {
+            successors: List::from_slice(&[block]),
+            attributes,
+            ..draft
+        });
+    }
+
+    fn branch_if(
+        &mut self,
+        offset: Offset,
+        condition: Value,
+        (taken, arguments): Target<'_>,
+        not_taken: BlockId,
+        attributes: Option<Attribute>,
+    ) {
+        let mut draft = self.draft(&cf::COND_BR, offset, &[condition]);
+        draft.operands.extend_from_slice(arguments);
+        cf::set_sizes(
+            self.cx,
+            &mut draft,
+            "operandSegmentSizes",
+            &[1, arguments.len(), 0],
+        );
+        self.emit(Draft {
+            successors: List::from_slice(&[taken, not_taken]),
+            attributes,
+            ..draft
+        });
+    }
+
+    fn replace(&mut self, op: &Operation, old: Values, new: &[Value]) -> Result<()> {
+        old.iter()
+            .zip(new)
+            .try_for_each(|(old, &new)| self.replace_one(op, old, new))
+    }
+
+    fn replace_one(&mut self, op: &Operation, old: Value, new: Value) -> Result<()> {
+        self.replacements.resize(self.body.value_count(), None);
+        let new = self.resolve(new);
+        // Possible only where order does not matter, as in an unreachable block.
+        self.view(op)
+            .require(old != new, "has a result that depends on itself")?;
+        self.replacements[old.index()] = Some(new);
+        Ok(())
+    }
+
+    /// The end of the chain of replacements from `value`, which is shortened on the way.
+    fn resolve(&mut self, mut value: Value) -> Value {
+        while let Some(&Some(next)) = self.replacements.get(value.index()) {
+            let further = self.replacements[next.index()].unwrap_or(next);
+            self.replacements[value.index()] = Some(further);
+            value = further;
+        }
+        value
+    }
+
+    fn apply_replacements(&mut self) {
+        for index in 0..self.body.operands.len() {
+            self.body.operands[index] = self.resolve(self.body.operands[index]);
+        }
+    }
+}
