@@ -67,6 +67,7 @@ impl<T: ?Sized + Internable> Interner<T> {
     }
 
     /// An empty interner whose index has room for about `capacity` values while locking is on.
+    /// At most 2^26 are reserved for.
     #[must_use]
     pub fn with_capacity(capacity: usize) -> Self {
         Self::with_capacity_and_hasher(capacity, DefaultHashBuilder::default())

@@ -103,7 +103,10 @@ impl Bucket {
     /// The locator in the first slot that has `hash`, found without a branch on its position.
     #[inline(always)]
     pub(super) fn guess(&self, hash: Hash32) -> Option<u32> {
-        self.snapshot().matching(hash).first(self)?.locator_for(hash)
+        self.snapshot()
+            .matching(hash)
+            .first(self)?
+            .locator_for(hash)
     }
 
     #[inline(always)]
@@ -189,7 +192,9 @@ mod portable {
 
     #[inline(always)]
     pub(super) fn equal_to(hashes: Hashes, hash: u32) -> u32 {
-        (0..BUCKET_SLOTS).fold(0, |bits, at| bits | (u32::from(hashes[at] == hash) * 3) << (2 * at))
+        (0..BUCKET_SLOTS).fold(0, |bits, at| {
+            bits | (u32::from(hashes[at] == hash) * 3) << (2 * at)
+        })
     }
 }
 

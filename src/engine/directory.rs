@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::bucket::{BUCKET_SLOTS, Bucket, Hash32};
+use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Slot};
 use super::heap::{Heap, Kept};
 use super::leaf::FULL_BUCKETS;
 use super::node::Node;
@@ -31,7 +31,9 @@ impl Directory {
         let sizes = nodes.iter().map(|node| node.leaf.buckets());
         let buckets = sizes.fold(FULL_BUCKETS, usize::min);
         heap.keep(Self {
-            leaves: heap.keep_slice(nodes.len(), |at| AtomicPtr::new(leaf_hint(nodes[at]))),
+            leaves: heap.keep_slice(nodes.len(), |at| {
+                AtomicPtr::new(nodes[at].leaf.first_bucket())
+            }),
             nodes: heap.keep_slice(nodes.len(), |at| AtomicPtr::new(node_hint(nodes[at]))),
             slot_mask: (buckets - 1) * BUCKET_SLOTS,
         })
@@ -55,17 +57,19 @@ impl Directory {
         ((u64::from(hash) * self.len() as u64) >> 32) as usize
     }
 
+    #[inline(always)]
+    fn leaf(&self, hash: Hash32) -> *mut Bucket {
+        // SAFETY: `entry` is below `len`. Acquire pairs with `repair`.
+        unsafe { self.leaves.get_unchecked(self.entry(hash.bits())) }.load(Acquire)
+    }
+
     /// The bucket where `hash` most likely is.
     #[inline(always)]
     pub(super) fn bucket(&self, hash: Hash32) -> &Bucket {
-        const SLOT_BYTES: usize = size_of::<Bucket>() / BUCKET_SLOTS;
-        // SAFETY: `entry` is below `len`. The hint is a leaf that the mask stays within (see the
-        // type), and leaves live as long as the table. Acquire pairs with `repair`.
-        unsafe {
-            let leaf = self.leaves.get_unchecked(self.entry(hash.bits()));
-            let first_slot = hash.bits() as usize & self.slot_mask;
-            &*leaf.load(Acquire).byte_add(first_slot * SLOT_BYTES)
-        }
+        let first_slot = hash.bits() as usize & self.slot_mask;
+        // SAFETY: the mask stays within any hinted leaf (see the type), and leaves live as long as
+        // the table.
+        unsafe { &*self.leaf(hash).byte_add(first_slot * size_of::<Slot>()) }
     }
 
     /// A node that covers `hash`.
@@ -76,11 +80,10 @@ impl Directory {
         unsafe { &*self.nodes.get_unchecked(self.entry(hash)).load(Acquire) }
     }
 
-    /// Whether the hints for `hash` name `node` and its leaf.
+    /// A node that covers `hash`, and the leaf that `bucket` would read.
     #[inline(always)]
-    pub(super) fn points_to(&self, hash: Hash32, node: &Node) -> bool {
-        ptr::eq(self.node(hash.bits()), node)
-            && self.leaves[self.entry(hash.bits())].load(Acquire) == leaf_hint(node)
+    pub(super) fn hints(&self, hash: Hash32) -> (&Node, *mut Bucket) {
+        (self.node(hash.bits()), self.leaf(hash))
     }
 
     /// Points every entry that `node` covers at it. `hash` is any one of the node's.
@@ -93,16 +96,11 @@ impl Directory {
         }
         let first = self.entry(hash) >> spare_bits << spare_bits;
         for entry in first..first + (1 << spare_bits) {
-            // Release: pairs with the loads in `node` and `bucket`.
+            // Release: pairs with the loads in `node` and `leaf`.
             self.nodes[entry].store(node_hint(node), Release);
-            self.leaves[entry].store(leaf_hint(node), Release);
+            self.leaves[entry].store(node.leaf.first_bucket(), Release);
         }
     }
-}
-
-#[inline(always)]
-fn leaf_hint(node: &Node) -> *mut Bucket {
-    node.leaf.0.as_ptr().cast()
 }
 
 fn node_hint(node: &Node) -> *mut Node {

@@ -71,7 +71,8 @@ impl DefaultHasher {
     #[inline(always)]
     fn mixed_with_block(&self) -> u64 {
         let halves = [self.block as u64, (self.block >> 64) as u64];
-        self.mixed_with(halves).wrapping_add(u64::from(u128::BITS - self.block_bits))
+        self.mixed_with(halves)
+            .wrapping_add(u64::from(u128::BITS - self.block_bits))
     }
 
     #[inline(always)]
@@ -133,14 +134,16 @@ fn pack(bytes: &[u8]) -> [u64; 2] {
     let (last, inner) = (words.len() - 4, words.len() / 8 * 4);
     // SAFETY: `words` has at least 4 bytes, and `inner` is 4 only from 8 bytes on, 8 only from 16
     // and never more than half of them. So `inner <= last`, and no offset below is above `last`.
-    let word = |at: usize| u64::from(unsafe { words.as_ptr().add(at).cast::<u32>().read_unaligned() });
+    let word =
+        |at: usize| u64::from(unsafe { words.as_ptr().add(at).cast::<u32>().read_unaligned() });
     let low = select_unpredictable(len >= 4, word(0) << 32 | word(inner), few.into());
     [low, word(last - inner) << 32 | word(last)]
 }
 
 #[inline(never)]
 fn hash_long(bytes: &[u8], state: u64, seed: u64) -> u64 {
-    if let (Some(head), Some(tail), ..=32) = (bytes.first_chunk(), bytes.last_chunk(), bytes.len()) {
+    if let (Some(head), Some(tail), ..=32) = (bytes.first_chunk(), bytes.last_chunk(), bytes.len())
+    {
         return [head, tail].into_iter().fold(state, |state, block| {
             let block = u128::from_le_bytes(*block);
             fold(block as u64 ^ state, (block >> 64) as u64 ^ seed)

@@ -1,14 +1,19 @@
 //! From a hash to a locator, in either mode: the trie, the plain maps and the threads' records.
 
+use std::hint;
+
 use crossbeam_utils::CachePadded;
 
 use super::bucket::{Hash32, Word};
 use super::chains::Chains;
 use super::heap::Heap;
-use super::mode::{Family, Mode, ModeWord};
+use super::mode::{Mode, ModeWord};
+use super::plain::Plain;
+use super::rejected::Rejected;
 use super::seat::{SEAT_CHAINS, Seat, Token};
-use super::trie::{Access, Attempt, Probe, Trie, Vacancy};
-use super::worker::{OwnWorker, Worker};
+use super::sync::{SeqCst, fence};
+use super::trie::{Access, Attempt, Builder, Probe, Trie, Vacancy};
+use super::worker::{BusyFlag, OwnWorker, Worker};
 use crate::CapacityError;
 
 #[repr(C)]
@@ -19,45 +24,18 @@ pub(crate) struct Index {
 }
 
 /// Proof that a key was absent, which holds while none of this changes.
+#[derive(Clone, Copy)]
 pub(super) struct Absence<'index> {
     mode: ModeWord,
     plain_len: usize,
     vacancy: Vacancy<'index>,
 }
 
-/// The locators that one call has compared and found different. User code that changes the table
-/// forces another pass, so running it again on each pass could go on for ever.
-#[derive(Default)]
-pub(super) struct Rejected {
-    locators: Vec<u32>,
-    /// The length of the sorted prefix, from earlier passes.
-    earlier: usize,
-}
-
-impl Rejected {
-    #[inline(always)]
-    fn start_pass(&mut self) {
-        if self.locators.len() > self.earlier {
-            self.locators.sort_unstable();
-            self.earlier = self.locators.len();
-        }
-    }
-
-    #[inline(always)]
-    fn compare_once(&mut self, locator: u32, is_match: impl FnOnce(u32) -> bool) -> bool {
-        if self.earlier > 0
-            && self.locators[..self.earlier]
-                .binary_search(&locator)
-                .is_ok()
-        {
-            return false;
-        }
-        let matches = is_match(locator);
-        if !matches {
-            self.locators.push(locator);
-        }
-        matches
-    }
+pub(super) enum Search<'index> {
+    Found(u32),
+    Absent(Absence<'index>),
+    /// A leaf was replaced meanwhile, so the search proved nothing.
+    Stale,
 }
 
 /// Who is inserting, and whether other threads can be.
@@ -121,41 +99,64 @@ impl Index {
         self.trie.guess(hash)
     }
 
-    /// Finds the locator that `is_match`, which may run user code, accepts.
+    /// One pass of a search, under a mode word from `Family::enter`. `is_match` may run user code.
     #[inline(always)]
+    fn search(
+        &self,
+        mode: ModeWord,
+        hash: Hash32,
+        search_plain: impl FnOnce(OwnWorker<'_>, u32) -> Option<u32>,
+        is_match: impl FnMut(u32) -> bool,
+    ) -> Search<'_> {
+        let mut plain_len = 0;
+        if !mode.is_on()
+            && let Some(worker) = self.owners_worker(Token::current())
+        {
+            plain_len = worker.read_plain(|plain| plain.len(mode));
+            if let Some(first) = worker.read_plain(|plain| plain.guess(mode, hash))
+                && let Some(locator) = search_plain(worker, first)
+            {
+                return Search::Found(locator);
+            }
+        }
+        match self.trie.probe(hash, is_match) {
+            Probe::Found(locator) => Search::Found(locator),
+            Probe::Absent(vacancy) => Search::Absent(Absence {
+                mode,
+                plain_len,
+                vacancy,
+            }),
+            Probe::Stale => Search::Stale,
+        }
+    }
+
+    /// The first locator with `hash`, or proof that there is none. This settles almost every
+    /// call, and has no retry loop or user code to slow it down.
+    #[inline(always)]
+    pub(super) fn first_with(&self, mode: ModeWord, hash: Hash32) -> Search<'_> {
+        self.search(mode, hash, |_, first| Some(first), |_| true)
+    }
+
+    /// Finds the locator that `is_match`, which may run user code, accepts.
+    #[cold]
     pub(super) fn find(
         &self,
-        family: &impl Family,
+        enter: &dyn Fn() -> ModeWord,
         hash: Hash32,
-        rejected: &mut Rejected,
-        is_match: impl Fn(u32) -> bool,
+        rejected: &Rejected,
+        is_match: &dyn Fn(u32) -> bool,
     ) -> Result<u32, Absence<'_>> {
+        let is_match = |locator| rejected.compare_once(locator, is_match);
+        let search_plain = |worker: OwnWorker<'_>, _| {
+            let candidates = worker.read_plain(|plain| plain.candidates(hash));
+            candidates.into_iter().find(|&locator| is_match(locator))
+        };
         loop {
             rejected.start_pass();
-            let mut is_match = |locator| rejected.compare_once(locator, &is_match);
-            let mode = family.enter();
-            let mut plain_len = 0;
-            if !mode.is_on()
-                && let Some(worker) = self.owners_worker(Token::current())
-            {
-                plain_len = worker.read_plain(|plain| plain.len(mode));
-                if worker.read_plain(|plain| plain.guess(mode, hash)).is_some() {
-                    let candidates = worker.read_plain(|plain| plain.candidates(hash));
-                    if let Some(locator) = candidates.into_iter().find(|&one| is_match(one)) {
-                        return Ok(locator);
-                    }
-                }
-            }
-            match self.trie.probe(hash, is_match) {
-                Probe::Found(locator) => return Ok(locator),
-                Probe::Absent(vacancy) => {
-                    return Err(Absence {
-                        mode,
-                        plain_len,
-                        vacancy,
-                    });
-                }
-                Probe::Stale => {}
+            match self.search(enter(), hash, search_plain, is_match) {
+                Search::Found(locator) => return Ok(locator),
+                Search::Absent(absence) => return Err(absence),
+                Search::Stale => {}
             }
         }
     }
@@ -165,53 +166,105 @@ impl Index {
     #[inline(always)]
     pub(super) fn publish(
         &self,
-        Inserter { worker, shared }: Inserter<'_>,
-        absence: &Absence<'_>,
+        inserter: Inserter<'_>,
+        absence: Absence<'_>,
         word: Word,
         commit: impl FnOnce(),
     ) -> Result<bool, CapacityError> {
-        let Absence { mode, vacancy, .. } = absence;
-        let pin = shared.filter(|_| mode.is_on()).map(|(_, seat)| seat.pin());
-        let access = pin.as_ref().map_or(Access::Exclusive, Access::Pinned);
-
-        let mut flag = worker.raise_flag(word);
-        if shared.is_some_and(|(current, _)| !current.is_still(*mode)) {
-            return Ok(false);
-        }
-        let attempt = if mode.is_on() {
-            if !worker.read_plain(|plain| plain.is_released()) {
-                // SAFETY: the handshake succeeded or the table is borrowed mutably.
-                unsafe { worker.write_plain(|plain| plain.release(&self.heap)) };
-            }
-            vacancy.fill(word, access)
-        } else if worker.read_plain(|plain| plain.len(*mode)) == absence.plain_len {
-            // SAFETY: as above.
-            unsafe { worker.write_plain(|plain| plain.insert(*mode, word, &self.heap)) }?;
-            Attempt::Published
-        } else {
-            Attempt::Outdated
-        };
-        let is_published = attempt == Attempt::Published;
-        if is_published {
+        let flag = inserter.worker.raise_flag(word);
+        let commit = |mut flag: BusyFlag<'_>| {
             commit();
             flag.count_entry();
-        }
-        drop(flag);
-
-        if mode.is_on() {
-            self.trie.repair(vacancy, word.hash());
-            if vacancy.needs_room(attempt) {
-                match vacancy.admit_replacement(&self.heap) {
-                    Ok(()) => worker.with_spares(|spares| {
-                        self.trie
-                            .replace(vacancy, word.hash(), access, spares, &self.heap);
-                    }),
-                    Err(error) if !is_published => return Err(error),
-                    Err(_) => {}
+        };
+        // Each arm's fence is the inserter's half of the handshake (M2), and pairs with the one in
+        // `mode::change`. It excludes that this thread misses "changing" while the changer misses
+        // the flag.
+        match inserter.shared {
+            Some((mode, seat)) if absence.mode.is_on() => {
+                let pin = seat.pin_and_fence();
+                if mode.load() != absence.mode {
+                    return Ok(false);
+                }
+                let access = Access::Pinned(&pin);
+                // SAFETY: the handshake succeeded.
+                return unsafe {
+                    self.publish_to_trie(inserter.worker, access, flag, absence, word, commit)
+                };
+            }
+            Some((mode, _)) => {
+                fence(SeqCst);
+                if mode.load() != absence.mode {
+                    return Ok(false);
                 }
             }
+            None if absence.mode.is_on() => {
+                let access = Access::Exclusive;
+                // SAFETY: the table is borrowed mutably.
+                return unsafe {
+                    self.publish_to_trie(inserter.worker, access, flag, absence, word, commit)
+                };
+            }
+            None => {}
         }
-        Ok(is_published)
+        if inserter.worker.read_plain(|plain| plain.len(absence.mode)) != absence.plain_len {
+            return Ok(false);
+        }
+        // SAFETY: the handshake succeeded and the flag is up, or the table is borrowed mutably.
+        unsafe {
+            (inserter.worker).write_plain(|plain| plain.insert(absence.mode, word, &self.heap))
+        }?;
+        commit(flag);
+        Ok(true)
+    }
+
+    /// # Safety
+    /// The handshake succeeded under `flag`, or the table is borrowed mutably.
+    #[inline(always)]
+    unsafe fn publish_to_trie<'flag>(
+        &self,
+        worker: OwnWorker<'_>,
+        access: Access<'_>,
+        flag: BusyFlag<'flag>,
+        Absence { vacancy, .. }: Absence<'_>,
+        word: Word,
+        commit: impl FnOnce(BusyFlag<'flag>),
+    ) -> Result<bool, CapacityError> {
+        if !worker.read_plain(Plain::is_released) {
+            // SAFETY: the caller's promise.
+            unsafe { worker.write_plain(|plain| plain.release(&self.heap)) };
+        }
+        let attempt = vacancy.fill(word, access);
+        if attempt == Attempt::Published {
+            commit(flag);
+        } else {
+            drop(flag);
+        }
+        if vacancy.wants_upkeep(attempt) {
+            hint::cold_path();
+            self.with_builder(worker, access, true, |builder| {
+                self.trie.maintain(vacancy, word.hash(), attempt, builder)
+            })?;
+        }
+        Ok(attempt == Attempt::Published)
+    }
+
+    #[inline(always)]
+    fn with_builder<R>(
+        &self,
+        worker: OwnWorker<'_>,
+        access: Access<'_>,
+        obeys_limit: bool,
+        work: impl FnOnce(&mut Builder<'_>) -> R,
+    ) -> R {
+        let heap = &self.heap;
+        worker.with_spares(|spares| {
+            work(&mut Builder {
+                access,
+                spares,
+                heap,
+                obeys_limit,
+            })
+        })
     }
 
     pub(super) fn wait_until_idle(&self) {
@@ -227,11 +280,10 @@ impl Index {
     pub(super) unsafe fn absorb_plain(&self, mode: ModeWord, seat: &Seat) {
         let copy = |word| {
             // Pinning for each word lets the epoch advance, so that replaced leaves are reused.
-            let pin = seat.pin();
-            self.worker(seat).with_spares(|spares| {
-                self.trie
-                    .add(word, Access::Pinned(&pin), spares, &self.heap);
-            });
+            let pin = seat.pin_and_fence();
+            let add = |builder: &mut Builder<'_>| self.trie.add(word, builder);
+            self.with_builder(self.worker(seat), Access::Pinned(&pin), false, add)
+                .expect("only the memory limit refuses a word");
         };
         for worker in self.workers.iter() {
             // SAFETY: the caller's promise; copying runs no user code.

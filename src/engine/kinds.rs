@@ -1,6 +1,7 @@
 //! The owner of one table for each Rust type: what a `Context` is made of.
 
 use std::any::{TypeId, type_name};
+use std::iter;
 use std::sync::Arc;
 
 use equivalent::Equivalent;
@@ -49,7 +50,18 @@ pub(crate) struct Kinds {
     budget: Arc<Budget>,
     /// Declared before `base`, which they point into.
     tables: Box<Chains<TypeId, NamedTable, KIND_CHAINS>>,
-    base: Option<FrozenKinds>,
+    base: Base,
+}
+
+/// Frees a long line of bases in a loop, where recursion would overflow the stack.
+struct Base(Option<FrozenKinds>);
+
+impl Drop for Base {
+    fn drop(&mut self) {
+        while let Some(mut kinds) = self.0.take().and_then(|base| Arc::into_inner(base.0)) {
+            self.0 = kinds.base.0.take();
+        }
+    }
 }
 
 impl Kinds {
@@ -59,7 +71,7 @@ impl Kinds {
             stamp: Stamp::fresh(),
             budget: Budget::unlimited(),
             tables: Box::default(),
-            base,
+            base: Base(base),
         }
     }
 
@@ -78,7 +90,7 @@ impl Kinds {
     }
 
     pub(crate) fn has_base(&self) -> bool {
-        self.base.is_some()
+        self.base.0.is_some()
     }
 
     #[inline]
@@ -96,9 +108,13 @@ impl Kinds {
         Some(unsafe { table.raw.typed() })
     }
 
+    fn base(&self) -> Option<&Self> {
+        self.base.0.as_ref().map(|base| &*base.0)
+    }
+
     #[inline(never)]
     fn base_table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        self.base.as_ref()?.table()
+        iter::successors(self.base(), |layer| layer.base()).find_map(Self::own_table)
     }
 
     /// The topmost table of `T`, if any layer has one.
@@ -149,7 +165,7 @@ impl Kinds {
             Some(table) => unsafe { View::<_, _>::new(table, self) }.get(hash, key),
             None => {
                 self.enter();
-                self.base.as_ref()?.get(hash, key)
+                self.base.0.as_ref()?.get(hash, key)
             }
         }
     }

@@ -17,6 +17,7 @@ pub(super) const FULL_SLOTS: usize = FULL_BUCKETS * BUCKET_SLOTS;
 pub(super) struct Leaf(pub(super) Kept<[Bucket]>);
 
 /// Where a probe that found nothing ended.
+#[derive(Clone, Copy)]
 pub(super) struct ProbeEnd<'leaf> {
     /// The first vacant slot, empty or frozen; none after a full lap.
     pub(super) slot: Option<&'leaf Slot>,
@@ -34,6 +35,11 @@ impl Leaf {
         self.0.len()
     }
 
+    #[inline(always)]
+    pub(super) fn first_bucket(&self) -> *mut Bucket {
+        self.0.as_ptr().cast()
+    }
+
     /// The bucket that a probe for `hash` reads at `step`. Triangular numbers reach every bucket
     /// without clustering, and xor keeps the second in the same pair of cache lines as the first.
     #[inline(always)]
@@ -49,9 +55,12 @@ impl Leaf {
         hash: Hash32,
         mut is_match: impl FnMut(u32) -> bool,
     ) -> Result<u32, ProbeEnd<'_>> {
-        for passed in 0..self.buckets() {
-            let bucket = &self.0[self.position(hash, passed)];
+        let mut passed = 0;
+        loop {
+            // SAFETY: `position` is masked by the number of buckets, which is a power of two.
+            let bucket = unsafe { self.0.get_unchecked(self.position(hash, passed)) };
             let snapshot = bucket.snapshot();
+            let slot = bucket.0.get(snapshot.filled());
             let mut matches = snapshot.matching(hash);
             while let Some(slot) = matches.first(bucket) {
                 if let Some(locator) = slot.locator_for(hash)
@@ -61,14 +70,11 @@ impl Leaf {
                 }
                 matches = matches.without_first();
             }
-            if let slot @ Some(_) = bucket.0.get(snapshot.filled()) {
+            if slot.is_some() || passed + 1 == self.buckets() {
                 return Err(ProbeEnd { slot, passed });
             }
+            passed += 1;
         }
-        Err(ProbeEnd {
-            slot: None,
-            passed: self.buckets(),
-        })
     }
 
     pub(super) fn count_filled(&self) -> usize {

@@ -20,6 +20,7 @@ mod node;
 mod pages;
 mod plain;
 mod record;
+mod rejected;
 mod seat;
 mod shape;
 mod solo;

@@ -58,19 +58,17 @@ impl Mode {
         ModeWord(self.word.load(Acquire))
     }
 
+    /// The mode word, if this thread may look up and insert under it.
+    #[inline(always)]
+    fn usable(&self) -> Option<ModeWord> {
+        let word = self.load();
+        (word.is_on() || self.is_owned_by(word, Token::current())).then_some(word)
+    }
+
     /// Whether `word`, just loaded, lets the holder of `token` use its plain maps.
     #[inline(always)]
     pub(super) fn is_owned_by(&self, word: ModeWord, token: Token) -> bool {
         word.is_off() && self.owner.load(Relaxed) == token.0
-    }
-
-    /// The inserter's half of the handshake, after it raised its busy flag (M2).
-    #[inline(always)]
-    pub(super) fn is_still(&self, word: ModeWord) -> bool {
-        // Excludes: this thread misses "changing" while the changer misses the flag. Pairs with
-        // the fence in `change`.
-        fence(SeqCst);
-        self.load() == word
     }
 }
 
@@ -84,14 +82,18 @@ pub(crate) trait Family: Sized {
     /// is off for another thread (M1).
     #[inline(always)]
     fn enter(&self) -> ModeWord {
-        let mode = self.mode();
-        loop {
-            let word = mode.load();
-            if word.is_on() || mode.is_owned_by(word, Token::current()) {
-                return word;
+        #[cold]
+        fn enter_after_change(family: &impl Family) -> ModeWord {
+            loop {
+                family.set_locking(true);
+                if let Some(word) = family.mode().usable() {
+                    return word;
+                }
             }
-            self.set_locking(true);
         }
+        self.mode()
+            .usable()
+            .unwrap_or_else(|| enter_after_change(self))
     }
 
     /// Makes this thread the owner if locking is off: with `&mut`, there is no second thread.
@@ -133,7 +135,7 @@ fn change(family: &impl Family, locking: bool, seat: &Seat) {
     }
     // Relaxed: the fence orders it.
     mode.word.store(old.next(ModeWord::CHANGING).0, Relaxed);
-    // Pairs with the fence in `is_still`.
+    // Pairs with the fence in `Index::publish`.
     fence(SeqCst);
     for index in family.indexes() {
         index.wait_until_idle();

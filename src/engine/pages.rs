@@ -1,7 +1,6 @@
 //! A linear space of 2^32 equal units whose memory appears page by page and never moves.
 //!
-//! Each doubling of the space is cut into four, so at most a fifth of
-//! what is allocated is spare, and finding a unit takes a bit scan, a shift and one load.
+//! Pages grow with the space, so finding a unit takes a bit scan and one load.
 
 use std::alloc::Layout;
 use std::ops::Range;
@@ -15,18 +14,20 @@ const PAGE_COUNT: usize = if MODELLED { 24 } else { 117 };
 const FIRST_PAGE_BYTES: usize = if MODELLED { 8 } else { 256 };
 
 /// What a [`Pages`] holds. Every call on one `Pages` passes the same `Unit`.
-#[derive(Clone, Copy)]
 pub(super) struct Unit {
     size: usize,
     align: usize,
     /// The first pages hold `1 << first_shift` units: two or more, so pages start at even bytes.
     first_shift: u32,
+    /// Each doubling of the space is cut into `1 << cut_shift` pages. More pages leave less
+    /// memory spare, and take five more instructions to find.
+    cut_shift: u32,
     /// Whether units are `AtomicU32`s that start at zero.
     zeroed_atomics: bool,
 }
 
 impl Unit {
-    pub(super) const ATOMIC: Self = Self {
+    pub(super) const ATOMIC: &Self = &Self {
         zeroed_atomics: true,
         ..Self::uninit(size_of::<AtomicU32>(), align_of::<AtomicU32>())
     };
@@ -38,40 +39,52 @@ impl Unit {
             size,
             align: if align < 2 { 2 } else { align },
             first_shift: ((FIRST_PAGE_BYTES / size) | 2).ilog2(),
+            cut_shift: 0,
             zeroed_atomics: false,
         }
     }
 
-    pub(super) const fn size(self) -> usize {
+    /// The same units in pages of which at most a fifth is spare, rather than half.
+    pub(super) const fn in_small_pages(self) -> Self {
+        Self {
+            cut_shift: 2,
+            ..self
+        }
+    }
+
+    pub(super) const fn size(&self) -> usize {
         self.size
     }
 
     /// The space is numbered as if it began here, which skips the pages that would be tiny.
-    const fn bias(self) -> u64 {
-        4 << self.first_shift
+    const fn bias(&self) -> u64 {
+        1 << (self.first_shift + self.cut_shift)
     }
 
-    /// The biased position's exponent and two leading bits, as in a floating-point number.
+    /// The biased position's exponent and leading bits, as in a floating-point number.
     #[inline(always)]
-    fn page_number(self, position: u32) -> usize {
+    fn page_number(&self, position: u32) -> usize {
         let biased = u64::from(position) + self.bias();
         // Shifting by the bit scan's own result matters: for any other count, the compiler writes
         // one byte of a register, which chains this call to the previous one's cache misses.
         let exponent = biased.ilog2();
-        let number = u64::from(exponent) * 4 + (biased << 2 >> exponent);
-        number as usize - (self.bias().ilog2() as usize * 4 + 4)
+        let number = match self.cut_shift {
+            0 => u64::from(exponent) + 1,
+            cuts => (u64::from(exponent) << cuts) + (biased << cuts >> exponent),
+        };
+        number as usize - ((self.bias().ilog2() as usize + 1) << self.cut_shift)
     }
 
     /// The positions that share a page with `position`.
-    pub(super) fn page_of(self, position: u32) -> Range<u64> {
+    pub(super) fn page_of(&self, position: u32) -> Range<u64> {
         let biased = u64::from(position) + self.bias();
-        let shift = biased.ilog2() - 2;
+        let shift = biased.ilog2() - self.cut_shift;
         let start = (biased >> shift << shift) - self.bias();
         start..(start + (1 << shift)).min(1 << u32::BITS)
     }
 
     #[inline(always)]
-    fn address(self, origin: *mut u8, position: u32) -> *mut u8 {
+    fn address(&self, origin: *mut u8, position: u32) -> *mut u8 {
         origin
             .wrapping_add((position as usize).wrapping_mul(self.size))
             .wrapping_sub(1)
@@ -96,7 +109,7 @@ impl Pages {
     /// # Safety
     /// A successful `ensure` of this position happened before this call.
     #[inline(always)]
-    pub(super) unsafe fn get(&self, unit: Unit, position: u32) -> NonNull<u8> {
+    pub(super) unsafe fn get(&self, unit: &Unit, position: u32) -> NonNull<u8> {
         // SAFETY: `ensure` checked the page number and saw the page. `Relaxed` is enough, as the
         // caller is already ordered after it.
         unsafe {
@@ -107,7 +120,7 @@ impl Pages {
 
     /// The unit at `position`, if its page exists.
     #[inline(always)]
-    pub(super) fn find(&self, unit: Unit, position: u32) -> Option<NonNull<u8>> {
+    pub(super) fn find(&self, unit: &Unit, position: u32) -> Option<NonNull<u8>> {
         // Acquire: pairs with the CAS in `allocate`.
         let origin = self.origins.get(unit.page_number(position))?.load(Acquire);
         // SAFETY: the page exists and contains `position`, so the address lies in an allocation.
@@ -119,7 +132,7 @@ impl Pages {
     #[inline(always)]
     pub(super) fn ensure(
         &self,
-        unit: Unit,
+        unit: &Unit,
         position: u32,
         heap: &Heap,
     ) -> Result<NonNull<u8>, CapacityError> {
@@ -132,7 +145,7 @@ impl Pages {
     #[cold]
     fn allocate(
         &self,
-        unit: Unit,
+        unit: &Unit,
         position: u32,
         heap: &Heap,
     ) -> Result<NonNull<u8>, CapacityError> {
@@ -177,8 +190,13 @@ mod tests {
 
     #[test]
     fn pages_tile_the_whole_space() {
-        for size in [0, 1, 3, 4, 16, 100, 4096] {
-            let unit = Unit::uninit(size, 1);
+        let both = |size| {
+            [
+                Unit::uninit(size, 1),
+                Unit::uninit(size, 1).in_small_pages(),
+            ]
+        };
+        for unit in [0, 1, 3, 4, 16, 100, 4096].into_iter().flat_map(both) {
             let (mut start, mut number) = (0, 0);
             while let Ok(position) = u32::try_from(start) {
                 let page = unit.page_of(position);

@@ -35,11 +35,12 @@ impl<T: ?Sized + Shape> Record<T> {
     };
 
     /// What a locator counts.
-    pub(super) const UNIT: Unit = if T::IS_SIZED {
+    pub(super) const UNIT: &'static Unit = &if T::IS_SIZED {
         Unit::uninit(T::FIXED_SIZE, T::ALIGN)
     } else {
         let align = if T::ALIGN < 4 { 4 } else { T::ALIGN };
-        Unit::uninit(align, align)
+        // Text is most of an interner's memory, and a hit on it is long enough to hide the cost.
+        Unit::uninit(align, align).in_small_pages()
     };
 
     #[inline(always)]

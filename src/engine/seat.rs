@@ -100,8 +100,11 @@ impl Seat {
         self.token
     }
 
+    /// Pins the epoch, which is also a `SeqCst` fence: crossbeam issues one (on x86, a locked
+    /// instruction) in every outermost pin, and the engine never nests pins.
     #[inline(always)]
-    pub(super) fn pin(&self) -> Guard {
+    pub(super) fn pin_and_fence(&self) -> Guard {
+        debug_assert!(MODELLED || !self.epoch.is_pinned());
         self.epoch.pin()
     }
 }

@@ -173,7 +173,7 @@ impl Store {
     #[inline(always)]
     pub(super) fn take_space(
         &self,
-        unit: Unit,
+        unit: &Unit,
         units: u32,
         reserves: &mut Reserves,
         heap: &Heap,
@@ -189,7 +189,7 @@ impl Store {
     #[cold]
     fn claim_space(
         &self,
-        unit: Unit,
+        unit: &Unit,
         units: u64,
         reserves: &mut Reserves,
         heap: &Heap,

@@ -4,8 +4,9 @@ use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::{mem, thread};
+use std::{iter, mem, thread};
 
+use super::bucket::Word;
 use super::handle::{Entry, Id, Interned, Stamp};
 use super::heap::{Budget, Heap};
 use super::index::Index;
@@ -111,6 +112,11 @@ impl<T: ?Sized + Shape> Table<T> {
         self.raw.base.map(|base| unsafe { base.as_ref().typed() })
     }
 
+    /// This table, its base, that one's base and so on.
+    pub(super) fn layers(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |layer| layer.base())
+    }
+
     /// # Safety
     /// `locator` came from a word that this table published.
     #[inline(always)]
@@ -157,15 +163,16 @@ impl<T: ?Sized + Shape> Table<T> {
     /// Looks in the base, or for an entry whose inserter has published it and not yet marked it.
     #[inline(never)]
     fn entry_elsewhere(&self, index: u32) -> Option<(Stamp, Interned<'_, T>)> {
-        let entry = if index < self.raw.store.first_index {
-            self.base()?.entry_at(index)
-        } else {
-            // SAFETY: these words are in the trie.
-            let entry_of = |word: super::bucket::Word| unsafe { self.entry(word.locator()) };
-            let mut uncommitted = self.raw.index.uncommitted().map(entry_of);
+        let layer = self
+            .layers()
+            .find(|layer| layer.raw.store.first_index <= index)?;
+        // SAFETY: these words are in the layer's trie.
+        let entry_of = |word: Word| unsafe { layer.entry(word.locator()) };
+        let entry = layer.committed(index).or_else(|| {
+            let mut uncommitted = layer.raw.index.uncommitted().map(entry_of);
             // An inserter that has moved on since has left its mark.
-            (uncommitted.find(|entry| entry.id.index == index)).or_else(|| self.committed(index))
-        }?;
+            (uncommitted.find(|entry| entry.id.index == index)).or_else(|| layer.committed(index))
+        })?;
         Some((entry.id.stamp, entry.interned))
     }
 
@@ -181,6 +188,6 @@ impl<T: ?Sized + Shape> Table<T> {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.raw.index.len() + self.base().map_or(0, Self::len)
+        self.layers().map(|layer| layer.raw.index.len()).sum()
     }
 }

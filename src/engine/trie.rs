@@ -17,11 +17,13 @@ use crate::CapacityError;
 
 /// Up to 2^8 leaves (2 MiB), speed counts for more than memory, and leaves split earlier.
 const ROOMY_DEPTH: u32 = 8;
-/// Passing this many full buckets replaces a leaf: at a load near 0.55 and near 0.85.
-const ROOMY_PROBE_LIMIT: usize = if TINY { 1 } else { 2 };
+/// Passing this many full buckets replaces a leaf: at a load near 0.7 and near 0.85.
+const ROOMY_PROBE_LIMIT: usize = if TINY { 1 } else { 3 };
 const DENSE_PROBE_LIMIT: usize = 7;
 /// The directory has at most this many entries for each leaf, however lopsided the trie.
 const ENTRIES_PER_LEAF: usize = 8;
+/// A larger hint reserves only this much: 1 GiB of leaves, all of which must be written.
+const MAX_CAPACITY: usize = 1 << 26;
 /// A smaller leaf grows by this factor.
 const GROWTH: usize = if TINY { 2 } else { 4 };
 
@@ -47,9 +49,12 @@ pub(super) enum Probe<'trie> {
 }
 
 /// Where an absent hash would go.
+#[derive(Clone, Copy)]
 pub(super) struct Vacancy<'trie> {
     node: &'trie Node,
     end: ProbeEnd<'trie>,
+    /// The leaf that the directory suggested.
+    leaf_hint: *const Bucket,
 }
 
 /// What came of trying to fill a [`Vacancy`].
@@ -85,40 +90,41 @@ impl Vacancy<'_> {
     }
 
     #[inline(always)]
-    fn probe_was_long(&self) -> bool {
-        let is_roomy = self.node.depth < ROOMY_DEPTH;
-        self.end.passed
-            >= if is_roomy {
-                ROOMY_PROBE_LIMIT
-            } else {
-                DENSE_PROBE_LIMIT
-            }
+    fn was_hinted(&self) -> bool {
+        self.leaf_hint == self.node.leaf.first_bucket()
     }
 
-    /// Whether the leaf should be replaced after `attempt`. A long probe in a thin leaf comes
-    /// from colliding hashes, which more room would not help.
+    /// Whether `Trie::maintain` may have work to do after `attempt`.
     #[inline(always)]
-    pub(super) fn needs_room(&self, attempt: Attempt) -> bool {
-        let leaf = &self.node.leaf;
-        match attempt {
-            Attempt::Published => {
-                self.probe_was_long() && leaf.count_filled() * 3 >= leaf.buckets() * BUCKET_SLOTS
-            }
-            Attempt::Outdated => false,
-            Attempt::Blocked => true,
-        }
+    pub(super) fn wants_upkeep(&self, attempt: Attempt) -> bool {
+        attempt == Attempt::Blocked || !self.was_hinted() || self.end.passed >= ROOMY_PROBE_LIMIT
     }
 
-    /// Says whether the memory limit leaves room to replace the leaf.
-    pub(super) fn admit_replacement(&self, heap: &Heap) -> Result<(), CapacityError> {
-        heap.admit(grown_size(&self.node.leaf).max(2) * size_of::<Bucket>())
+    /// Whether the probe was long for lack of room. In a thin leaf the cause is colliding hashes,
+    /// which more room would not help.
+    fn is_crowded(&self) -> bool {
+        let Node { leaf, depth, .. } = self.node;
+        let limit = if *depth < ROOMY_DEPTH {
+            ROOMY_PROBE_LIMIT
+        } else {
+            DENSE_PROBE_LIMIT
+        };
+        self.end.passed >= limit && leaf.count_filled() * 2 >= leaf.buckets() * BUCKET_SLOTS
     }
+}
+
+/// What a thread needs in order to replace a leaf.
+pub(super) struct Builder<'call> {
+    pub(super) access: Access<'call>,
+    pub(super) spares: &'call mut Spares,
+    pub(super) heap: &'call Heap,
+    pub(super) obeys_limit: bool,
 }
 
 impl Trie {
     /// A trie that holds about `capacity` words before it first grows.
     pub(super) fn new(capacity: usize, heap: &Heap) -> Self {
-        let slots = capacity.min(1 << 30) * 2;
+        let slots = capacity.min(MAX_CAPACITY) * 2;
         let buckets = slots.div_ceil(BUCKET_SLOTS).next_power_of_two();
         let depth = (buckets / FULL_BUCKETS).max(1).ilog2();
         let buckets = buckets.clamp(FIRST_BUCKETS, FULL_BUCKETS);
@@ -145,11 +151,16 @@ impl Trie {
     /// Searches from a node, so that "absent" is certain (T4).
     #[inline(always)]
     pub(super) fn probe(&self, hash: Hash32, is_match: impl FnMut(u32) -> bool) -> Probe<'_> {
-        let node = self.directory().node(hash.bits()).live(hash);
+        let (node, leaf_hint) = self.directory().hints(hash);
+        let node = node.live(hash);
         match node.leaf.probe(hash, is_match) {
             Ok(locator) => Probe::Found(locator),
             Err(_) if node.branch().is_some() => Probe::Stale,
-            Err(end) => Probe::Absent(Vacancy { node, end }),
+            Err(end) => Probe::Absent(Vacancy {
+                node,
+                end,
+                leaf_hint,
+            }),
         }
     }
 
@@ -163,41 +174,53 @@ impl Trie {
         }
     }
 
-    /// Adds a word whose value is known to be absent, whatever the memory limit.
-    pub(super) fn add(&self, word: Word, access: Access<'_>, spares: &mut Spares, heap: &Heap) {
+    /// Adds a word whose value is known to be absent.
+    pub(super) fn add(&self, word: Word, builder: &mut Builder<'_>) -> Result<(), CapacityError> {
         loop {
             if let Probe::Absent(vacancy) = self.probe(word.hash(), |_| false) {
-                let attempt = vacancy.fill(word, access);
-                if vacancy.needs_room(attempt) {
-                    self.replace(&vacancy, word.hash(), access, spares, heap);
+                let attempt = vacancy.fill(word, builder.access);
+                if vacancy.wants_upkeep(attempt) {
+                    self.maintain(vacancy, word.hash(), attempt, builder)?;
                 }
                 if attempt == Attempt::Published {
-                    return;
+                    return Ok(());
                 }
             }
         }
     }
 
-    /// Corrects the hints that led to `vacancy`, if a race left them behind.
-    #[inline(always)]
-    pub(super) fn repair(&self, vacancy: &Vacancy<'_>, hash: Hash32) {
-        let directory = self.directory();
-        if !directory.points_to(hash, vacancy.node) {
-            directory.repair(hash.bits(), vacancy.node.live(hash));
+    /// Corrects hints that a race left behind, and makes room. Fails only if the insert cannot go
+    /// on without room that the memory limit refuses.
+    pub(super) fn maintain(
+        &self,
+        vacancy: Vacancy<'_>,
+        hash: Hash32,
+        attempt: Attempt,
+        builder: &mut Builder<'_>,
+    ) -> Result<(), CapacityError> {
+        let node = vacancy.node;
+        if !vacancy.was_hinted() {
+            self.directory().repair(hash.bits(), node.live(hash));
         }
+        let admitted = if builder.obeys_limit {
+            builder
+                .heap
+                .admit(grown_size(&node.leaf) * size_of::<Bucket>())
+        } else {
+            Ok(())
+        };
+        match attempt {
+            Attempt::Blocked => admitted?,
+            Attempt::Published if admitted.is_ok() && vacancy.is_crowded() => {}
+            _ => return Ok(()),
+        }
+        self.replace(node, hash, builder);
+        Ok(())
     }
 
-    /// Replaces the vacancy's leaf, or returns once another thread has (T3).
-    #[cold]
-    pub(super) fn replace(
-        &self,
-        vacancy: &Vacancy<'_>,
-        hash: Hash32,
-        access: Access<'_>,
-        spares: &mut Spares,
-        heap: &Heap,
-    ) {
-        let node = vacancy.node;
+    /// Replaces the leaf of `node`, or returns once another thread has (T3).
+    fn replace(&self, node: &Node, hash: Hash32, builder: &mut Builder<'_>) {
+        let (access, spares, heap) = (builder.access, &mut *builder.spares, builder.heap);
         if node.branch().is_some() {
             return;
         }

@@ -1,14 +1,15 @@
 //! Lookups and inserts: a table together with the mode that governs it.
 
 use std::borrow::Borrow;
-use std::mem;
 
 use equivalent::Equivalent;
 
 use super::bucket::{Hash32, Word, prefetch};
+use super::draft::{Draft, Placement};
 use super::handle::Entry;
-use super::index::{Absence, Inserter, Rejected};
+use super::index::{Absence, Inserter, Search};
 use super::mode::Family;
+use super::rejected::Rejected;
 use super::seat::Seat;
 use super::shape::{Shape, Source};
 use super::table::Table;
@@ -49,39 +50,49 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         unsafe { self.table.entry_if(locator, key) }
     }
 
-    #[inline(always)]
+    /// Searches until the answer is certain.
+    #[cold]
+    #[inline(never)]
     fn find(
         self,
         hash: Hash32,
-        rejected: &mut Rejected,
-        is_match: impl Fn(&T) -> bool,
+        rejected: &Rejected,
+        is_match: &dyn Fn(&T) -> bool,
     ) -> Result<Entry<'a, T>, Absence<'a>> {
         // SAFETY: see `guess`.
         let entry = |locator| unsafe { self.table.entry(locator) };
         let is_match = |locator| is_match(entry(locator).value());
-        (self
-            .table
-            .raw
-            .index
-            .find(self.family, hash, rejected, is_match))
-        .map(entry)
+        let index = &self.table.raw.index;
+        (index.find(&|| self.family.enter(), hash, rejected, &is_match)).map(entry)
     }
 
-    /// The first search after a guess has failed.
+    /// The search after a guess has failed.
     #[inline(always)]
     fn find_in_any_layer<Q: ?Sized + Equivalent<T>>(
         self,
         hash: Hash32,
         key: &Q,
-        rejected: &mut Rejected,
     ) -> Result<Entry<'a, T>, Absence<'a>> {
+        let mut mode = self.family.enter();
         if let Some(base) = self.table.base() {
-            self.family.enter();
             if let Some(entry) = base.get_frozen(hash, key) {
                 return Ok(entry);
             }
+            // The comparison was user code, which may have changed the mode.
+            mode = self.family.enter();
         }
-        self.find(hash, rejected, |stored| key.equivalent(stored))
+        let entry = match self.table.raw.index.first_with(mode, hash) {
+            Search::Absent(absence) => return Err(absence),
+            // SAFETY: see `guess`.
+            Search::Found(locator) => unsafe { self.table.entry_if(locator, key) },
+            Search::Stale => None,
+        };
+        match entry {
+            Some(entry) => Ok(entry),
+            None => self.find(hash, &Rejected::default(), &move |stored| {
+                key.equivalent(stored)
+            }),
+        }
     }
 
     #[inline(always)]
@@ -100,8 +111,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         hash: Hash32,
         key: &Q,
     ) -> Option<Entry<'a, T>> {
-        self.find_in_any_layer(hash, key, &mut Rejected::default())
-            .ok()
+        self.find_in_any_layer(hash, key).ok()
     }
 
     /// Finds `key`, or stores what `make` returns.
@@ -158,8 +168,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         if EXCLUSIVE {
             self.family.take_over();
         }
-        let mut rejected = Rejected::default();
-        let mut absence = match self.find_in_any_layer(hash, key.borrow(), &mut rejected) {
+        let absence = match self.find_in_any_layer(hash, key.borrow()) {
             Ok(entry) => return Ok(entry),
             Err(absence) => absence,
         };
@@ -169,39 +178,54 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
             worker: raw.index.worker(&seat),
             shared: (!EXCLUSIVE).then_some((mode, &*seat)),
         };
+        let mut draft = Draft::new(inserter.worker);
         // SAFETY: all three belong to this table of `T`.
-        let draft = unsafe { raw.store.draft(source, inserter.worker, &raw.index.heap) }?;
-        let word = Word::new(hash, draft.locator);
-        loop {
-            if raw
-                .index
-                .publish(inserter, &absence, word, || draft.mark())?
-            {
-                mem::forget(draft);
-                return Ok(Entry {
-                    inserted: true,
-                    // SAFETY: this call has just published it.
-                    ..unsafe { self.table.entry(word.locator()) }
-                });
-            }
-            absence = match self.find_again(hash, &mut rejected, &|stored| {
-                is_same(draft.value(), stored)
-            }) {
-                Ok(entry) => return Ok(entry),
-                Err(absence) => absence,
-            };
+        let placement = unsafe { draft.write(source, &raw.store, &raw.index.heap) }?;
+        let word = Word::new(hash, placement.locator);
+        if raw
+            .index
+            .publish(inserter, absence, word, || draft.commit(placement))?
+        {
+            // SAFETY: this call has just published it.
+            return Ok(unsafe { self.new_entry(placement) });
         }
+        Ok(self.insert_after_race(inserter, &mut draft, placement, word, &is_same)?)
     }
 
     #[cold]
     #[inline(never)]
-    fn find_again(
+    fn insert_after_race(
         self,
-        hash: Hash32,
-        rejected: &mut Rejected,
-        is_match: &dyn Fn(&T) -> bool,
-    ) -> Result<Entry<'a, T>, Absence<'a>> {
-        self.find(hash, rejected, is_match)
+        inserter: Inserter<'_>,
+        draft: &mut Draft<'_, T>,
+        placement: Placement<'_>,
+        word: Word,
+        is_same: &dyn Fn(&T, &T) -> bool,
+    ) -> Result<Entry<'a, T>, CapacityError> {
+        let (index, rejected) = (&self.table.raw.index, Rejected::default());
+        loop {
+            let value = draft.value().expect("the draft is written and unpublished");
+            let absence = match self.find(word.hash(), &rejected, &|stored| is_same(value, stored))
+            {
+                Ok(entry) => return Ok(entry),
+                Err(absence) => absence,
+            };
+            if index.publish(inserter, absence, word, || draft.commit(placement))? {
+                // SAFETY: this call has just published it.
+                return Ok(unsafe { self.new_entry(placement) });
+            }
+        }
+    }
+
+    /// # Safety
+    /// The placed value is published.
+    #[inline(always)]
+    unsafe fn new_entry(self, placement: Placement<'_>) -> Entry<'a, T> {
+        Entry {
+            inserted: true,
+            // SAFETY: the caller's promise.
+            ..unsafe { self.table.entry(placement.locator) }
+        }
     }
 
     /// Whether the table has outgrown the caches, so that the two calls below pay.
@@ -264,13 +288,15 @@ impl<T: ?Sized + Shape> Table<T> {
         hash: Hash32,
         key: &Q,
     ) -> Option<Entry<'_, T>> {
-        let mut found = None;
-        // A frozen trie replaces no leaves, so one probe is final.
-        self.raw.index.trie.probe(hash, |locator| {
-            // SAFETY: see `get_frozen`.
-            found = unsafe { self.entry_if(locator, key) };
-            found.is_some()
-        });
-        found.or_else(|| self.base()?.get_frozen(hash, key))
+        self.layers().find_map(|layer| {
+            let mut found = None;
+            // A frozen trie replaces no leaves, so one probe is final.
+            layer.raw.index.trie.probe(hash, |locator| {
+                // SAFETY: see `get_frozen`.
+                found = unsafe { layer.entry_if(locator, key) };
+                found.is_some()
+            });
+            found
+        })
     }
 }
