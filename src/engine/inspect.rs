@@ -84,7 +84,7 @@ mod prepared {
         pub fn claim() -> Self {
             let seat = Seat::claim();
             // The first pin collects garbage.
-            drop(seat.pin());
+            drop(seat.pin_and_fence());
             Self(seat)
         }
 
@@ -96,7 +96,7 @@ mod prepared {
         /// Tries to advance the epoch, and runs the deferred closures that are due. A leaf is ready
         /// for reuse after two of these.
         pub fn flush_epoch() {
-            Seat::current().pin().flush();
+            Seat::current().pin_and_fence().flush();
         }
 
         /// The number of the calling thread's seat, which it claims if it has none.
