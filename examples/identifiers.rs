@@ -16,8 +16,6 @@ use std::time::{Duration, Instant};
 use uniquer::{Context, DefaultHashBuilder, Interner};
 use walkdir::{DirEntry, WalkDir};
 
-const ROUNDS: usize = 5;
-
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let corpus = match &arguments[..] {
@@ -49,7 +47,9 @@ fn compare(names: &[&str]) {
     let cx = Context::new();
     let (mut our_times, mut mutex_times) = (Vec::new(), Vec::new());
     let (mut distinct, mut bytes) = (0, 0);
-    for _ in 0..ROUNDS {
+    // A small folder takes a millisecond, which one late thread would distort.
+    let rounds = (5_000_000 / names.len()).clamp(5, 51);
+    for _ in 0..rounds {
         let interner = Interner::<str>::new();
         our_times.push(time(&cx, names, |name| interner.intern(name)));
 
@@ -73,7 +73,7 @@ fn compare(names: &[&str]) {
     println!("threads      {}", cx.num_threads());
     for (label, mut times) in [("uniquer", our_times), ("mutex", mutex_times)] {
         times.sort();
-        let median = times[ROUNDS / 2];
+        let median = times[rounds / 2];
         let each = median.as_nanos() as f64 / names.len() as f64;
         println!("{label:<12} {median:.2?} ({each:.1} ns per identifier)");
     }
