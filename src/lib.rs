@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![deny(unsafe_code)]
 
-mod batch;
 #[cfg(doctest)]
 mod compile_fail;
 mod context;

@@ -157,7 +157,8 @@ macro_rules! interning_methods {
             values: impl IntoIterator<Item = &'value T>,
             each: impl FnMut(Id<T>),
         ) where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
-            crate::batch::intern_batch(self.view(), |value| self.hash_of(value), values, each);
+            let hashed = values.into_iter().map(#[inline(always)] |value| (self.hash_of(value), value));
+            or_panic(self.view().intern_batch(hashed, each));
         }
     };
 }

@@ -24,6 +24,12 @@ impl Hash32 {
         Self(fold(state.finish(), 0x9E37_79B9_7F4A_7C15) as u32 | 1)
     }
 
+    /// A hash whose home is the bucket that a probe for this one reads second.
+    #[inline(always)]
+    pub(super) fn of_next_bucket(self) -> Self {
+        Self(self.0 ^ BUCKET_SLOTS as u32)
+    }
+
     #[inline(always)]
     pub(crate) fn bits(self) -> u32 {
         self.0

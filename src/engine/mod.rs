@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+mod batch;
 mod bucket;
 mod chains;
 mod directory;

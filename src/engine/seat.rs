@@ -23,7 +23,7 @@ struct Registry {
     collector: Collector,
 }
 
-per_thread!(static SEAT: OnceCell<Rc<Seat>> = OnceCell::new());
+per_thread!(static SEAT: OnceCell<ThreadSeat> = OnceCell::new());
 // A copy of the seat's token that needs no destructor, so that reading it is one load.
 per_thread!(static TOKEN: Cell<Token> = Cell::new(Token::NOBODY));
 
@@ -62,7 +62,8 @@ impl Seat {
         if let Some(seat) = super::inspect::PreparedSeat::taken() {
             return seat;
         }
-        let seat = SEAT.try_with(|seat| Rc::clone(seat.get_or_init(|| Self::claim().adopt())));
+        let seat = SEAT
+            .try_with(|seat| Rc::clone(&seat.get_or_init(|| ThreadSeat(Self::claim().adopt())).0));
         seat.unwrap_or_else(|_| Self::claim())
     }
 
@@ -109,11 +110,19 @@ impl Seat {
     }
 }
 
+/// Gives up the thread's token together with its thread-local, even if a call that was cut short by
+/// `process::exit` still holds the seat.
+struct ThreadSeat(Rc<Seat>);
+
+impl Drop for ThreadSeat {
+    fn drop(&mut self) {
+        // Under loom the token may be gone already.
+        let _ = TOKEN.try_with(|token| token.set(Token::NOBODY));
+    }
+}
+
 impl Drop for Seat {
     fn drop(&mut self) {
-        if Token::current() == self.token {
-            TOKEN.with(|token| token.set(Token::NOBODY));
-        }
         let turns = self.registry.turns.get(self.token.seat_number());
         // Release: pairs with the next holder's claim.
         turns.expect("a held seat is listed").fetch_add(1, Release);

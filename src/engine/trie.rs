@@ -5,7 +5,7 @@ use std::alloc::Layout;
 
 use crossbeam_epoch::Guard;
 
-use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Refusal, Word};
+use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Refusal, Word, prefetch};
 use super::directory::Directory;
 use super::heap::Heap;
 use super::leaf::{FIRST_BUCKETS, FULL_BUCKETS, FULL_SLOTS, Leaf, ProbeEnd};
@@ -146,6 +146,14 @@ impl Trie {
     #[inline(always)]
     pub(super) fn guess(&self, hash: Hash32) -> Option<u32> {
         self.directory().bucket(hash).guess(hash)
+    }
+
+    /// Starts loading what a `probe` reads beyond what `guess` did: the node, and the second bucket.
+    #[inline(always)]
+    pub(super) fn prefetch_probe(&self, hash: Hash32) {
+        let directory = self.directory();
+        prefetch(directory.node(hash.bits()));
+        prefetch(directory.bucket(hash.of_next_bucket()));
     }
 
     /// Searches from a node, so that "absent" is certain (T4).

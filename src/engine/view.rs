@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use equivalent::Equivalent;
 
-use super::bucket::{Hash32, Word, prefetch};
+use super::bucket::{Hash32, Word};
 use super::draft::{Draft, Placement};
 use super::handle::Entry;
 use super::index::{Absence, Inserter, Search};
@@ -15,15 +15,10 @@ use super::shape::{Shape, Source};
 use super::table::Table;
 use crate::CapacityError;
 
-/// From this many entries or so, a table has outgrown the caches and prefetching pays.
-const PREFETCH_FROM: u32 = 1 << 17;
-/// A string's record often ends in the cache line after the one where it starts.
-const TYPICAL_RECORD_BYTES: usize = 32;
-
 /// With `EXCLUSIVE`, nothing else can use the table while this exists, not even user code.
 pub(crate) struct View<'a, T: ?Sized, F, const EXCLUSIVE: bool = false> {
-    table: &'a Table<T>,
-    family: &'a F,
+    pub(super) table: &'a Table<T>,
+    pub(super) family: &'a F,
 }
 
 impl<T: ?Sized, F, const EXCLUSIVE: bool> Clone for View<'_, T, F, EXCLUSIVE> {
@@ -122,9 +117,23 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         key: &Q,
         make: impl FnOnce() -> Result<V, E>,
     ) -> Result<Entry<'a, T>, E> {
-        if let Some(entry) = self.guess(hash, key) {
-            return Ok(entry);
+        match self.guess(hash, key) {
+            Some(entry) => Ok(entry),
+            None => self.intern_unguessed(hash, key, make),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn intern_unguessed<
+        Q: ?Sized + Equivalent<T>,
+        V: Source<T>,
+        E: From<CapacityError>,
+    >(
+        self,
+        hash: Hash32,
+        key: &Q,
+        make: impl FnOnce() -> Result<V, E>,
+    ) -> Result<Entry<'a, T>, E> {
         self.intern_thoroughly::<Q, _, _, _>(
             hash,
             key,
@@ -227,39 +236,13 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
             ..unsafe { self.table.entry(placement.locator) }
         }
     }
-
-    /// Whether the table has outgrown the caches, so that the two calls below pay.
-    #[inline(always)]
-    pub(crate) fn wants_prefetch(self) -> bool {
-        self.table.index_end() >= PREFETCH_FROM
-    }
-
-    /// Starts loading the bucket of `hash`.
-    #[inline(always)]
-    pub(crate) fn prefetch_bucket(self, hash: Hash32) {
-        prefetch(self.table.raw.index.trie.directory().bucket(hash));
-    }
-
-    /// Starts loading the value that the bucket of `hash` suggests.
-    #[inline(always)]
-    pub(crate) fn prefetch_value(self, hash: Hash32) {
-        let raw = &self.table.raw;
-        if let Some(locator) = raw.index.guess(self.family.mode(), hash) {
-            // SAFETY: see `guess`.
-            let start = unsafe { raw.store.record::<T>(locator) }.0.as_ptr();
-            prefetch(start);
-            if !T::IS_SIZED {
-                prefetch(start.wrapping_add(TYPICAL_RECORD_BYTES));
-            }
-        }
-    }
 }
 
 impl<T: ?Sized + Shape> Table<T> {
     /// # Safety
     /// `locator` came from a word that this table published.
     #[inline(always)]
-    unsafe fn entry_if<Q: ?Sized + Equivalent<T>>(
+    pub(super) unsafe fn entry_if<Q: ?Sized + Equivalent<T>>(
         &self,
         locator: u32,
         key: &Q,
