@@ -29,6 +29,8 @@ mod spares;
 mod store;
 pub(crate) mod sync;
 mod table;
+#[cfg(all(test, not(crossbeam_loom)))]
+mod tests;
 mod trie;
 mod view;
 mod worker;

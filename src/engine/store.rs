@@ -30,7 +30,7 @@ pub(super) struct Store {
     pub(super) marks: Pages,
     /// The two cursors are `Relaxed`: they hand out disjoint ranges and publish nothing.
     next_index: AtomicU32,
-    next_space: AtomicU64,
+    pub(super) next_space: AtomicU64,
 }
 
 /// The indices and record space that one thread has claimed and not yet used.

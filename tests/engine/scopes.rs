@@ -1,0 +1,129 @@
+//! Scopes over a frozen base.
+
+use uniquer::{ForeignHandle, Id};
+
+use crate::support::{Census, Probe, context, in_both_modes, panic_message, race};
+
+#[test]
+fn base_values_keep_their_handles_and_a_scopes_own_end_with_it() {
+    in_both_modes(|locking| {
+        let cx = context(locking);
+        let kept = cx.intern("kept");
+        let base = cx.freeze();
+
+        let scope = base.scope();
+        assert_eq!(&scope[kept], "kept", "before the scope has a table");
+        let (own, new_kind) = (scope.intern("own"), scope.intern(&1_u8));
+        assert_eq!((scope.intern("kept"), &scope[kept]), (kept, "kept"));
+        assert!(scope.is_scope() && scope.is_inherited(kept) && !scope.is_inherited(own));
+        assert!(scope.iter::<str>().eq([(kept, "kept"), (own, "own")]));
+        assert_eq!(
+            (base.get("own"), base.resolve(own)),
+            (None, Err(ForeignHandle))
+        );
+        drop(scope);
+
+        let next = base.scope();
+        let again = next.intern_with::<str, _>("own", || "own");
+        next.intern(&1_u8);
+        assert!(again.inserted() && again.id().index() == own.index());
+        assert_eq!(next.resolve(new_kind), Err(ForeignHandle));
+        assert!(panic_message(|| &next[own]).contains("ended scope"));
+        assert!(!next.is_inherited(own));
+    });
+}
+
+#[test]
+fn a_scope_drops_its_own_values_and_keeps_its_base_alive() {
+    in_both_modes(|locking| {
+        let (cx, census) = (context(locking), Census::default());
+        let kept = cx.intern(&census.probe(0));
+        let base = cx.freeze();
+        let [mut first, second] = [(); 2].map(|()| base.scope());
+        drop(base);
+        for scope in [&first, &second] {
+            (0..=10).for_each(|key| _ = scope.intern(&census.probe(key)));
+        }
+        assert_eq!(census.alive(), 21);
+        first.clear();
+        assert_eq!(
+            (census.alive(), first.len::<Probe>(), first[kept].0),
+            (11, 1, 0)
+        );
+        drop(second);
+        assert_eq!((census.alive(), first.intern(&census.probe(0))), (1, kept));
+        drop(first);
+        assert_eq!(census.alive(), 0);
+    });
+}
+
+#[test]
+fn tasks_share_one_scope_and_intern_afresh_after_it() {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Vector(usize, Id<str>);
+
+    in_both_modes(|locking| {
+        let cx = context(locking);
+        let element = cx.intern("i32");
+        let first = cx.intern(&Vector(0, element));
+        let base = cx.freeze();
+        for _ in 0..2 {
+            let scope = base.scope();
+            let ids = race(20, |task| {
+                let intern = |size| {
+                    scope.intern(format!("{task}.{size}").as_str());
+                    scope.intern(&Vector(size, scope.intern("i32")))
+                };
+                (0..50).map(intern).collect::<Vec<_>>()
+            });
+            assert!(
+                ids.iter()
+                    .all(|theirs| *theirs == ids[0] && theirs[0] == first)
+            );
+            assert_eq!((scope.len::<Vector>(), scope.len::<str>()), (50, 1001));
+        }
+        assert_eq!((base.len::<Vector>(), base.get("i32")), (1, Some(element)));
+    });
+}
+
+#[test]
+fn scopes_on_different_threads_see_the_base_and_not_each_other() {
+    in_both_modes(|locking| {
+        let cx = context(locking);
+        let kept: Vec<_> = (0..3000_usize).map(|n| cx.intern(&n)).collect();
+        let base = cx.freeze();
+        let scopes = race(4, |_| {
+            let scope = base.scope();
+            let ids: Vec<_> = (0..5000_usize).map(|n| scope.intern(&n)).collect();
+            assert!(ids.starts_with(&kept));
+            assert_eq!(scope.is_thread_safe_locking_enabled(), locking);
+            (scope, ids[4999])
+        });
+        for (owner, (scope, _)) in scopes.iter().enumerate() {
+            for (maker, &(_, id)) in scopes.iter().enumerate() {
+                assert_eq!(scope.resolve(id).ok(), (owner == maker).then_some(&4999));
+            }
+        }
+    });
+}
+
+#[test]
+fn a_scope_can_be_the_base_of_others() {
+    in_both_modes(|locking| {
+        let mut cx = context(locking);
+        let mut ids = Vec::new();
+        for layer in 0..30_u32 {
+            // Each kind skips some layers.
+            ids.push(cx.intern(&[layer][..layer as usize % 2]));
+            cx.intern(&(layer / 4));
+            cx = cx.freeze().scope();
+        }
+        for (layer, id) in (0_u32..).zip(ids) {
+            let list = &[layer][..layer as usize % 2];
+            assert_eq!((cx.intern(list), &cx[id]), (id, list));
+            assert!(cx.is_inherited(id));
+        }
+        assert_eq!(cx.len::<[u32]>(), 16);
+        assert!(cx.iter::<u32>().map(|(_, &n)| n).eq(0..8));
+    });
+}
