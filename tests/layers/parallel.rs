@@ -118,8 +118,11 @@ fn every_fallible_helper_reports_the_lowest_failure_after_all_earlier_items() {
     }
 }
 
-/// Runs two items on two threads, and item 0 only once the task of item 1 has ended.
-fn second_item_first(each: impl Fn(usize) -> Result<(), usize> + Sync) -> Result<(), usize> {
+/// Runs two tasks, and lets the item at `held` return only once the other task has ended.
+fn holding_back(
+    held: usize,
+    each: impl Fn(usize) -> Result<(), usize> + Sync,
+) -> Result<(), usize> {
     struct Reporting(Arc<Barrier>);
 
     impl ThreadPool for Reporting {
@@ -140,22 +143,50 @@ fn second_item_first(each: impl Fn(usize) -> Result<(), usize> + Sync) -> Result
 
     let first_task_ended = Arc::new(Barrier::new(2));
     let cx = context_on(Arc::new(Reporting(Arc::clone(&first_task_ended))));
-    cx.try_parallel_for(0..100, |index| {
-        assert!(index < 2, "an item started after a failure");
-        if index == 0 {
+    cx.try_parallel_for(0..100_000, |index| {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| each(index)));
+        if index == held {
             first_task_ended.wait();
         }
-        each(index)
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     })
 }
 
 #[test]
 fn the_order_in_which_items_fail_does_not_matter() {
-    assert_eq!(second_item_first(Err), Err(0));
-    assert_eq!(second_item_first(|n| [Ok(()), Err(1)][n]), Err(1));
-    assert_eq!(panic_of(|| second_item_first(|index| unwind(index))), 0);
+    assert_eq!(holding_back(0, Err), Err(0));
+    assert_eq!(holding_back(0, |n| [Ok(()), Err(1)][n]), Err(1));
+    assert_eq!(panic_of(|| holding_back(0, |index| unwind(index))), 0);
     let error_then_panic = |index| if index == 0 { Err(0) } else { unwind(index) };
-    assert_eq!(panic_of(|| second_item_first(error_then_panic)), 1);
+    assert_eq!(panic_of(|| holding_back(0, error_then_panic)), 1);
+}
+
+// Far into the input, a task claims many items at once.
+#[test]
+fn a_failure_lets_claimed_items_before_it_run() {
+    for held in [5_000, 5_001, 20_000] {
+        let calls = AtomicUsize::new(0);
+        let result = holding_back(held, |index| {
+            calls.fetch_add(1, SeqCst);
+            if index < 50_000 { Ok(()) } else { Err(index) }
+        });
+        assert_eq!((result, calls.into_inner()), (Err(50_000), 50_001));
+    }
+}
+
+#[test]
+fn a_failure_stops_claimed_items_after_it() {
+    for held in [50_000, 50_001] {
+        let (both_running, highest) = (Barrier::new(2), AtomicUsize::new(0));
+        let result = holding_back(held, |index| {
+            highest.fetch_max(index, SeqCst);
+            if index == 5_000 || index == held {
+                both_running.wait();
+            }
+            if index == 5_000 { Err(index) } else { Ok(()) }
+        });
+        assert_eq!((result, highest.into_inner()), (Err(5_000), held));
+    }
 }
 
 #[test]
