@@ -1,7 +1,9 @@
-//! More than 4 GiB of text in one table. This needs 6 GiB of memory, so it runs only by name:
-//! `cargo test --release --test huge`.
+//! Tables of several gibibytes. These need 8 GiB of memory, so they run only by name:
+//! `cargo test --release --test huge -- --test-threads 1`.
 
-use uniquer::Interner;
+#![cfg(target_pointer_width = "64")]
+
+use uniquer::{CapacityError, Interner};
 
 #[test]
 fn text_over_four_gibibytes_in_all_stays_intact() {
@@ -21,4 +23,27 @@ fn text_over_four_gibibytes_in_all_stays_intact() {
             assert_eq!(intern(number), [long, short]);
         }
     }
+}
+
+#[test]
+fn the_largest_texts_fill_at_least_what_the_error_promises() {
+    let mut text = "x".repeat((1 << 30) + 1);
+    let names = Interner::<str>::new();
+    let error = loop {
+        text.push('x');
+        if let Err(error) = names.try_intern(&text) {
+            break error;
+        }
+    };
+    assert_eq!(error, CapacityError::Storage);
+    assert!(error.to_string().contains("4 GiB"), "{error}");
+    let lengths = names.iter().map(|(_, name)| name.len());
+    assert!(lengths.sum::<usize>() >= 4 << 30);
+}
+
+#[test]
+fn an_absurd_capacity_reserves_a_bounded_amount() {
+    let numbers = Interner::<u32>::with_capacity(usize::MAX);
+    assert!(numbers.memory_usage() < 2 << 30);
+    assert_eq!(numbers.intern(&7).index(), 0);
 }

@@ -33,7 +33,7 @@ fn intern<T: ?Sized + InternClone>(
     (view.intern(hash, value, || Ok(value.source()))).map(Entry::id)
 }
 
-// The last pages take gibibytes of addresses, of which these tests touch a few bytes.
+// The last pages take up to 2 GiB of addresses, of which these tests touch a few bytes.
 #[cfg(target_pointer_width = "64")]
 mod limits {
     use std::borrow::Borrow;
@@ -48,9 +48,9 @@ mod limits {
     {
         let mut table = Interner::<T>::with_locking(locking);
         let mut ids = vec![table.intern(value(0).borrow())];
-        table.skip_to(u32::MAX - 100).unwrap();
+        table.skip_to(u32::MAX - 60).unwrap();
         ids.extend((1..200).map_while(|key| table.try_intern(value(key).borrow()).ok()));
-        assert!((50..=101).contains(&ids.len()) && ids.is_sorted());
+        assert!((20..=61).contains(&ids.len()) && ids.is_sorted());
 
         let refused = value(ids.len() as u32);
         for _ in 0..2 {
@@ -190,15 +190,6 @@ fn patterned_keys_leave_the_trie_as_shallow_as_random_keys() {
             "common suffix",
             trie_extent(&default, |n| format!("{n}{prefix}")),
         ),
-        ("unhashed counter", trie_extent(&IDENTITY, |n| n)),
-        (
-            "unhashed addresses",
-            trie_extent(&IDENTITY, |n| wide(n) << 12),
-        ),
-        (
-            "unhashed top bits",
-            trie_extent(&IDENTITY, |n| wide(n) << 50),
-        ),
         (
             "unhashed equal halves",
             trie_extent(&IDENTITY, |n| wide(n) << 32 | wide(n)),
@@ -208,7 +199,11 @@ fn patterned_keys_leave_the_trie_as_shallow_as_random_keys() {
             trie_extent(&IDENTITY, |n| wide(n / 128) << 32 | wide(n % 128)),
         ),
     ];
-    for (pattern, (depth, buckets)) in extents {
+    let shifted = |shift| trie_extent(&IDENTITY, |n| wide(n) << shift);
+    let shifts = (0..=50)
+        .step_by(10)
+        .map(|shift| ("unhashed, shifted", shifted(shift)));
+    for (pattern, (depth, buckets)) in extents.into_iter().chain(shifts) {
         let is_like_random = depth <= random.0 + 1 && buckets <= random.1 * 2;
         assert!(
             is_like_random,

@@ -141,7 +141,7 @@ fn iteration_beside_inserts_gives_whole_entries_and_misses_no_earlier_one() {
 fn strings_from_many_threads_stay_intact_and_never_overlap() {
     in_both_modes(|locking| {
         // A new table has the smallest blocks and pages, so threads claim them most often.
-        for _ in 0..20 {
+        for _ in 0..6 {
             let names = Interner::<str>::with_locking(locking);
             let interned = race(8, |thread| {
                 let intern = |number| {

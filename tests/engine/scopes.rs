@@ -127,3 +127,23 @@ fn a_scope_can_be_the_base_of_others() {
         assert!(cx.iter::<u32>().map(|(_, &n)| n).eq(0..8));
     });
 }
+
+#[test]
+fn a_long_line_of_bases_needs_no_deep_stack() {
+    const LAYERS: u32 = 1500;
+    let mut cx = context(true);
+    let (first, only_in_first) = (cx.intern(&0), cx.intern("first"));
+    for layer in 1..LAYERS {
+        cx = cx.freeze().scope();
+        cx.intern(&layer);
+    }
+    let use_and_drop = move || {
+        assert_eq!((cx.get(&0), cx[first]), (Some(first), 0_u32));
+        assert_eq!((cx.get(&LAYERS), cx.len::<u32>()), (None, LAYERS as usize));
+        assert_eq!(cx.get("first"), Some(only_in_first));
+        assert!(cx.is_inherited(first));
+    };
+    // Less than 50 bytes for each layer.
+    let small_stack = std::thread::Builder::new().stack_size(64 * 1024);
+    small_stack.spawn(use_and_drop).unwrap().join().unwrap();
+}
