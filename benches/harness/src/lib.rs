@@ -2,6 +2,7 @@
 //!
 //! It is a crate of its own so that a change to the engine does not recompile the peers.
 
+mod job;
 pub mod key;
 pub mod load;
 pub mod memory;

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
+use crate::job::{Job, measure_growth};
 use crate::load::{self, Built, Load, Recipe};
 use crate::memory::WarmPages;
-use crate::results::{Metric, Row};
+use crate::results::Row;
 use crate::sample::{Sample, Task};
 use crate::subject::{Entrant, Role};
 use crate::workspace;
@@ -63,8 +64,6 @@ const INTERFACE_LOADS: &str = "rust-idents names-10k names-1.5m structs-skewed l
 pub(crate) const LARGE: usize = 1_000_000;
 /// From this many entries, a load runs fewer samples: no oversubscribed threads and no reads.
 pub(crate) const HUGE: usize = 10_000_000;
-/// A longest insert below this many microseconds may be the system's pause, not the subject's.
-const SYSTEM_PAUSE: f64 = 5_000.0;
 
 /// The choice of what to measure.
 #[derive(Args, Debug)]
@@ -130,13 +129,13 @@ impl Plan {
         self.rounds.map_or(default, usize::from)
     }
 
-    /// The time within which a load's rounds, after the first, must be expected to end.
-    fn allowance(&self, entries: usize) -> Duration {
+    /// A load's most rounds, and the time within which any but the first must be expected to end.
+    fn effort(&self, entries: usize) -> (usize, Duration) {
         match self.mode {
-            _ if self.rounds.is_some() => Duration::MAX,
-            Mode::Full if entries >= LARGE => Duration::from_secs(60),
-            Mode::Full => Duration::from_secs(25),
-            Mode::Smoke | Mode::Quick => Duration::from_secs(10),
+            _ if self.rounds.is_some() => (self.rounds(), Duration::MAX),
+            Mode::Full if entries >= LARGE => (3, Duration::from_secs(75)),
+            Mode::Full => (self.rounds(), Duration::from_secs(24)),
+            Mode::Smoke | Mode::Quick => (self.rounds(), Duration::from_secs(12)),
         }
     }
 
@@ -285,15 +284,17 @@ impl Plan {
         for entrant in entrants.iter().filter(|entrant| entrant.kind == built.kind) {
             for (task, threads) in self.tasks(entrant, load, entries) {
                 let subject = entrant.name.clone();
-                jobs.push((
-                    entrant.role,
-                    Sample {
-                        subject,
-                        task,
-                        threads,
-                        duration: self.duration(),
-                    },
-                ));
+                let sample = Sample {
+                    subject,
+                    task,
+                    threads,
+                    duration: self.duration(),
+                };
+                jobs.push(Job {
+                    sample,
+                    role: entrant.role,
+                    rows: Vec::new(),
+                });
             }
         }
         drop(built);
@@ -305,38 +306,17 @@ impl Plan {
         };
         let _warm = WarmPages::new(room)?;
 
-        let mut rows = vec![Vec::new(); jobs.len()];
+        let take = |job: &mut Job| job.take_sample(load, entries, &file);
         let mut order: Vec<_> = (0..jobs.len()).collect();
+        order.retain(|&job| jobs[job].sample.task != Task::Growth);
+        measure_growth(&mut jobs, take)?;
+
+        let (most_rounds, allowance) = self.effort(entries);
         let (mut rounds, mut round_time) = (0, Duration::ZERO);
-        while rounds == 0
-            || rounds < self.rounds() && began.elapsed() + round_time < self.allowance(entries)
-        {
+        while rounds == 0 || rounds < most_rounds && began.elapsed() + round_time < allowance {
             let round_began = Instant::now();
             fastrand::shuffle(&mut order);
-            for &job in &order {
-                let (role, sample) = &jobs[job];
-                // With time for only one round, a short pause still gets a second opinion.
-                for _ in 0..if entries >= HUGE { 2 } else { 1 } {
-                    let measured = sample
-                        .spawn(&file)
-                        .with_context(|| format!("{} failed on {load}", sample.subject))?;
-                    rows[job].extend(measured.iter().map(|&(metric, value)| Row {
-                        load: load.to_owned(),
-                        entries,
-                        threads: sample.threads,
-                        subject: sample.subject.clone(),
-                        role: *role,
-                        metric,
-                        value: (value * 1e3).round() / 1e3,
-                    }));
-                    if !measured
-                        .iter()
-                        .any(|&(metric, value)| metric == Metric::Longest && value < SYSTEM_PAUSE)
-                    {
-                        break;
-                    }
-                }
-            }
+            order.iter().try_for_each(|&job| take(&mut jobs[job]))?;
             (rounds, round_time) = (rounds + 1, round_began.elapsed());
         }
         eprintln!(
@@ -344,7 +324,7 @@ impl Plan {
             jobs.len(),
             began.elapsed()
         );
-        Ok(rows.concat())
+        Ok(jobs.into_iter().flat_map(|job| job.rows).collect())
     }
 }
 

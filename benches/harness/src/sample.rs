@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::key::Stream;
-use crate::load::Load;
+use crate::load::{LONGEST_STREAM, Load};
 use crate::memory::Meter;
 use crate::results::Metric;
 use crate::subject::{Entrant, Lifetime, Role, Table};
@@ -212,7 +212,7 @@ fn grow(entrant: &Entrant, load: &Load<'_>) -> Result<Measurements> {
         longest = longest.max(now - mem::replace(&mut last, now));
     }
     let (requested, resident) = meter.stop();
-    check(&*table, load, load.hits)?;
+    check(&*table, load, load.fill.take(LONGEST_STREAM))?;
     mem::forget(table);
     let entries = load.entries as f64;
     let mut measurements = vec![(Metric::Longest, longest.as_secs_f64() * 1e6)];

@@ -19,7 +19,7 @@ pub fn root() -> &'static Path {
 
 /// A Cargo command, given as words, that runs in [`root`].
 pub fn cargo(words: &str) -> Command {
-    let mut command = Command::new(env!("CARGO"));
+    let mut command = Command::new("cargo");
     command.current_dir(root()).args(words.split(' '));
     command
 }

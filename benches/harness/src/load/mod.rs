@@ -15,7 +15,7 @@ pub(crate) use synthetic::{Recipe, generate};
 use crate::key::{KeyKind, Stream};
 
 /// The most keys in a stream that is not a fill of distinct keys.
-const LONGEST_STREAM: usize = 2_000_000;
+pub(crate) const LONGEST_STREAM: usize = 2_000_000;
 const KINDS: [KeyKind; 4] = [
     KeyKind::Text,
     KeyKind::Node,

@@ -11,6 +11,8 @@ use fastrand::Rng;
 use super::{Built, Keys, LONGEST_STREAM};
 use crate::key::{KeyKind, Node};
 
+/// The hits on a large table, drawn at random from its keys.
+const LARGE_HITS: usize = 450_000;
 /// The number of keys that a skewed load draws from.
 const SKEWED_UNIVERSE: usize = 100_000;
 
@@ -75,8 +77,8 @@ pub(crate) fn generate(recipe: &Recipe, calls: usize) -> Result<Built> {
             let entries = fill.iter().collect::<HashSet<_>>().len();
             (fill.clone(), fill, entries, 1)
         }
-        Some(entries) if entries > LONGEST_STREAM => {
-            let hits = repeat_with(|| rng.usize(..entries)).take(LONGEST_STREAM / 2);
+        Some(entries) if entries > 2 * LARGE_HITS => {
+            let hits = repeat_with(|| rng.usize(..entries)).take(LARGE_HITS);
             ((0..entries).collect(), hits.collect(), entries, 0)
         }
         Some(entries) => {

@@ -40,7 +40,10 @@ type Hasher = rustc_hash::FxBuildHasher;
 type Std<E> = Mutex<HashTable<E>>;
 type Parking<E> = parking_lot::Mutex<HashTable<E>>;
 
-const DASHMAP_SHARDS: usize = 64;
+/// The shards of `dashmap`: its default of four per core is slower under contention.
+pub const DASHMAP_SHARDS: usize = 64;
+/// The shards of `shards`, as in rustc.
+pub const MUTEX_SHARDS: usize = 32;
 
 /// Every baseline and peer, for every type of key that it can hold.
 pub fn entrants() -> Vec<Entrant> {
@@ -58,12 +61,12 @@ pub fn entrants() -> Vec<Entrant> {
         Entrant::new(
             "shards-inline",
             Concurrent,
-            Shards::<Parking<Inline<Node>>, Hasher, 32>::interner,
+            Shards::<Parking<Inline<Node>>, Hasher, MUTEX_SHARDS>::interner,
         ),
         Entrant::new(
             "shards-inline",
             Concurrent,
-            Shards::<Parking<Inline<u64>>, Hasher, 32>::interner,
+            Shards::<Parking<Inline<u64>>, Hasher, MUTEX_SHARDS>::interner,
         ),
     ]);
     #[cfg(feature = "settings")]
@@ -83,7 +86,7 @@ fn for_any_key<E: Slot, S: Hashing>() -> [Entrant; 9] {
         Entrant::new(
             "shards",
             Concurrent,
-            Shards::<Parking<Pointer<E::Key>>, S, 32>::interner,
+            Shards::<Parking<Pointer<E::Key>>, S, MUTEX_SHARDS>::interner,
         ),
         Entrant::new("dashmap", Concurrent, || {
             maps::dashmap::<E, S>(DASHMAP_SHARDS)

@@ -9,7 +9,7 @@ use string_interner::backend::{BucketBackend, StringBackend};
 
 use super::locked::Shards;
 use super::slot::{Hashing, Inline, Pointer, Slot};
-use super::{Hasher, Std, for_any_key, for_text, maps};
+use super::{Hasher, MUTEX_SHARDS, Std, for_any_key, for_text, maps};
 use crate::key::Node;
 use crate::subject::Entrant;
 use crate::subject::Role::{Concurrent, Single};
@@ -86,7 +86,7 @@ fn with_other_locks<E: Slot>() -> impl Iterator<Item = Entrant> {
         Entrant::new(
             "shards/std",
             Concurrent,
-            Shards::<Std<Pointer<E::Key>>, Hasher, 32>::interner,
+            Shards::<Std<Pointer<E::Key>>, Hasher, MUTEX_SHARDS>::interner,
         ),
         Entrant::new("papaya/incremental", Concurrent, || {
             maps::papaya::<E, Hasher>(ResizeMode::default())
