@@ -233,7 +233,8 @@ impl Plan {
     /// What an entrant does on a load, and on how many threads.
     fn tasks(&self, entrant: &Entrant, load: &str, entries: usize) -> Vec<(Task, usize)> {
         use Role::{
-            Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff, Single,
+            Baseline, Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff,
+            Single,
         };
         if !self.subject.is_empty()
             && !self
@@ -247,13 +248,14 @@ impl Plan {
         let any_load = self.mode == Mode::Smoke || !self.load.is_empty();
         let is_among = |loads: &str| any_load || loads.split(' ').any(|name| name == load);
 
-        let shared = enters(Suite::Intern, &[Ours, Batch, Concurrent, Floor]);
+        let shared = enters(Suite::Intern, &[Ours, Batch, Baseline, Concurrent, Floor]);
         let alone = enters(Suite::Single, &[Ours, OursOff, Single])
             || enters(Suite::Interfaces, &[Ours, OursOff, Interface, InterfaceOff])
                 && is_among(INTERFACE_LOADS);
-        let reads = enters(Suite::Reads, &[Ours, OursOff, Concurrent, Single]) && entries < HUGE
+        let reads = enters(Suite::Reads, &[Ours, OursOff, Baseline, Concurrent, Single])
+            && entries < HUGE
             || enters(Suite::Interfaces, &[Interface, InterfaceOff]) && load == RUST;
-        let races = enters(Suite::Race, &[Ours, Concurrent]) && is_among(RACE_LOADS);
+        let races = enters(Suite::Race, &[Ours, Baseline, Concurrent]) && is_among(RACE_LOADS);
 
         let mut tasks = Vec::new();
         for threads in self.thread_counts(entries) {
@@ -269,7 +271,7 @@ impl Plan {
                 tasks.push((Task::Race, threads));
             }
         }
-        if enters(Suite::Growth, &[Ours, Concurrent, LowLatency]) {
+        if enters(Suite::Growth, &[Ours, Baseline, Concurrent, LowLatency]) {
             tasks.push((Task::Growth, 1));
         }
         tasks

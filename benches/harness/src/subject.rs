@@ -153,7 +153,9 @@ pub enum Role {
     Interface,
     /// Another of our calls, with locking off.
     InterfaceOff,
-    /// A baseline or peer that threads can share.
+    /// A locked table that a compiler's author might write.
+    Baseline,
+    /// A published interner or map that threads can share.
     Concurrent,
     /// A concurrent peer set up for short pauses, which enters only the growth suite.
     LowLatency,

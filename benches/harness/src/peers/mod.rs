@@ -18,7 +18,7 @@ use self::interners::{Inturn, InturnUnsync, Lasso, Rodeo, StaticInterner, Ustr};
 use self::locked::{ReadWrite, Shards};
 use self::slot::{Hashing, Inline, Pointer, Slot};
 use crate::key::Node;
-use crate::subject::Role::{Concurrent, LowLatency, Single};
+use crate::subject::Role::{Baseline, Concurrent, LowLatency, Single};
 use crate::subject::{Entrant, Lifetime};
 
 /// The crates whose versions a report states.
@@ -60,12 +60,12 @@ pub fn entrants() -> Vec<Entrant> {
         },
         Entrant::new(
             "shards-inline",
-            Concurrent,
+            Baseline,
             Shards::<Parking<Inline<Node>>, Hasher, MUTEX_SHARDS>::interner,
         ),
         Entrant::new(
             "shards-inline",
-            Concurrent,
+            Baseline,
             Shards::<Parking<Inline<u64>>, Hasher, MUTEX_SHARDS>::interner,
         ),
     ]);
@@ -76,16 +76,16 @@ pub fn entrants() -> Vec<Entrant> {
 
 fn for_any_key<E: Slot, S: Hashing>() -> [Entrant; 9] {
     [
-        Entrant::new("mutex", Concurrent, Shards::<Std<E>, S, 1>::interner),
+        Entrant::new("mutex", Baseline, Shards::<Std<E>, S, 1>::interner),
         Entrant::new(
             "mutex-parking",
-            Concurrent,
+            Baseline,
             Shards::<Parking<E>, S, 1>::interner,
         ),
-        Entrant::new("rwlock", Concurrent, ReadWrite::<E, S, false>::interner),
+        Entrant::new("rwlock", Baseline, ReadWrite::<E, S, false>::interner),
         Entrant::new(
             "shards",
-            Concurrent,
+            Baseline,
             Shards::<Parking<Pointer<E::Key>>, S, MUTEX_SHARDS>::interner,
         ),
         Entrant::new("dashmap", Concurrent, || {

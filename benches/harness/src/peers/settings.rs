@@ -12,7 +12,7 @@ use super::slot::{Hashing, Inline, Pointer, Slot};
 use super::{Hasher, MUTEX_SHARDS, Std, for_any_key, for_text, maps};
 use crate::key::Node;
 use crate::subject::Entrant;
-use crate::subject::Role::{Concurrent, Single};
+use crate::subject::Role::{Baseline, Concurrent, Single};
 
 impl Hashing for ahash::RandomState {
     type Fixed = ahash::AHasher;
@@ -85,7 +85,7 @@ fn with_other_locks<E: Slot>() -> impl Iterator<Item = Entrant> {
     [8, 256, 1024].map(dashmap).into_iter().chain([
         Entrant::new(
             "shards/std",
-            Concurrent,
+            Baseline,
             Shards::<Std<Pointer<E::Key>>, Hasher, MUTEX_SHARDS>::interner,
         ),
         Entrant::new("papaya/incremental", Concurrent, || {

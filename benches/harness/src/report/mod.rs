@@ -13,7 +13,8 @@ use crate::results::Metric::{
 };
 use crate::results::Results;
 use crate::subject::Role::{
-    self, Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff, Single,
+    self, Baseline, Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff,
+    Single,
 };
 
 /// A report in Markdown, in two parts, and its chart.
@@ -65,7 +66,7 @@ fn verdicts(targets: &[Target]) -> String {
             format!("{:.2}", target.worst()),
         );
         lines.push(vec![
-            target.name.to_owned(),
+            target.name.clone(),
             goal,
             verdict.to_owned(),
             mean,
@@ -107,8 +108,8 @@ fn shortfalls(targets: &[Target]) -> String {
 
 fn losses(cells: &[Cell<'_>]) -> String {
     let contests: [(Role, &[Role]); 3] = [
-        (Ours, &[Concurrent, LowLatency]),
-        (Batch, &[Concurrent]),
+        (Ours, &[Concurrent, Baseline, LowLatency]),
+        (Batch, &[Concurrent, Baseline]),
         (OursOff, &[Single]),
     ];
     let mut lines = vec![
@@ -144,7 +145,7 @@ fn losses(cells: &[Cell<'_>]) -> String {
     }
     section(
         "Cells that we lose",
-        "Every cell, of any measure, in which a peer of the same class does better.",
+        "Every cell, of any measure, in which a peer or baseline of the same class does better.",
         &table::render(&lines, 3),
     )
 }
@@ -166,10 +167,10 @@ fn tables(cells: &[Cell<'_>]) -> String {
     };
     add(
         "Interning with locking on",
-        "Nanoseconds of wall time per call. The lead is the best peer's figure over ours.",
+        "Nanoseconds of wall time per call. The lead is the figure of the best peer or baseline over ours.",
         &[Fill, Hit, Race],
-        &[Ours, Batch, Concurrent, Floor],
-        &|cells| table::by_cell(cells, Ours, &[Concurrent], &[Batch, Floor]),
+        &[Ours, Batch, Concurrent, Baseline, Floor],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent, Baseline], &[Batch, Floor]),
     );
     add(
         "Interning with locking off",
@@ -182,16 +183,16 @@ fn tables(cells: &[Cell<'_>]) -> String {
         "Memory and pauses",
         "Bytes per entry, and the longest single insert in microseconds.",
         &[Requested, Resident, Longest],
-        &[Ours, Concurrent, LowLatency],
-        &|cells| table::by_cell(cells, Ours, &[Concurrent, LowLatency], &[]),
+        &[Ours, Concurrent, Baseline, LowLatency],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent, Baseline, LowLatency], &[]),
     );
     let reads = [Absent, Resolve, Iterate, Drop];
     add(
         "Reading and dropping, with locking on",
         "Nanoseconds per call or entry. Where a peer's handle is a pointer, its resolve is a plain read.",
         &reads,
-        &[Ours, Concurrent],
-        &|cells| table::by_cell(cells, Ours, &[Concurrent], &[]),
+        &[Ours, Concurrent, Baseline],
+        &|cells| table::by_cell(cells, Ours, &[Concurrent, Baseline], &[]),
     );
     add(
         "Reading and dropping, with locking off",
@@ -231,7 +232,7 @@ fn tables(cells: &[Cell<'_>]) -> String {
         "Writes per call. Ours are counted; the peers' are a model, read from their sources.",
         &[SharedWrites, HottestLine],
         &[Ours],
-        &|cells| table::by_cell(cells, Ours, &[Concurrent], &[]),
+        &|cells| table::by_cell(cells, Ours, &[], &[Concurrent, Baseline]),
     );
     text
 }
@@ -246,10 +247,10 @@ load,entries,threads,subject,role,metric,value
 a,9,2,uniquer,ours,fill,1.0
 a,9,2,uniquer,ours,fill,2.0
 a,9,2,uniquer,ours,fill,90.0
-a,9,2,mutex,concurrent,fill,20.0
+a,9,2,mutex,baseline,fill,5.0
 a,9,2,papaya,concurrent,fill,16.0
 a,9,2,uniquer,ours,hit,10.0
-a,9,2,mutex,concurrent,hit,25.0
+a,9,2,mutex,baseline,hit,25.0
 a,9,2,papaya,concurrent,hit,5.0
 ";
 
@@ -273,7 +274,7 @@ a,9,2,papaya,concurrent,hit,5.0
         assert!(
             has_line(
                 &summary,
-                &[mutex, "mean ≥ 6", "**missed**", "5.00", "2.50", "2"]
+                &[mutex, "mean ≥ 6", "**missed**", "2.50", "2.50", "2"]
             ),
             "{summary}"
         );
@@ -295,12 +296,12 @@ a,9,2,papaya,concurrent,hit,5.0
         assert!(
             has_line(
                 &tables,
-                &["a", "fill", "2", "8.00×", "2.00", "20.0", "16.0"]
+                &["a", "fill", "2", "2.50×", "2.00", "16.0", "5.00"]
             ),
             "{tables}"
         );
         assert!(
-            chart.contains(">2.00×<") && chart.contains(">5.00×<"),
+            chart.contains(">2.00×<") && chart.contains(">1.12×<") && chart.contains(">2.50×<"),
             "{chart}"
         );
     }

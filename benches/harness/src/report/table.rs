@@ -56,7 +56,8 @@ fn subjects<'a>(cells: &[&Cell<'a>], roles: &[Role]) -> Vec<&'a str> {
     subjects
 }
 
-/// A line per cell and a column per subject. `lead` is the best rival's figure over ours.
+/// A line per cell and a column per subject. `lead` is the best rival's figure over ours, if
+/// there are rivals.
 pub(super) fn by_cell(cells: &[&Cell<'_>], ours: Role, rivals: &[Role], others: &[Role]) -> String {
     let subjects = subjects(cells, &[&[ours], others, rivals].concat());
     let header = ["load", "measure", "threads", "lead"]
@@ -82,6 +83,9 @@ pub(super) fn by_cell(cells: &[&Cell<'_>], ours: Role, rivals: &[Role], others: 
                 .map_or_else(String::new, |figure| number(figure.value))
         });
         lines.push(place.into_iter().chain(figures).collect());
+    }
+    if rivals.is_empty() {
+        lines.iter_mut().for_each(|line| drop(line.remove(3)));
     }
     render(&lines, 2)
 }

@@ -1,11 +1,14 @@
 //! The project's speed and memory targets, as ratios within one run.
 
+use self::Goal::{EachAtLeast, EachAtMost, MeanAtLeast};
 use super::cells::{Cell, Figure};
 use crate::plan::{HELD_OUT, HUGE, LARGE};
 use crate::results::Metric::{
     self, Cost, Fill, Hit, Longest, Race, Requested, Resident, Resolve, SharedWrites,
 };
-use crate::subject::Role::{self, Concurrent, Interface, InterfaceOff, LowLatency, Single};
+use crate::subject::Role::{
+    self, Baseline, Concurrent, Interface, InterfaceOff, LowLatency, Single,
+};
 
 /// The loads of the first, narrower targets.
 const CORE_LOADS: [&str; 4] = [
@@ -35,7 +38,7 @@ pub(super) struct Ratio {
 }
 
 pub(super) struct Target {
-    pub(super) name: &'static str,
+    pub(super) name: String,
     pub(super) goal: Goal,
     /// The label in the chart, for a headline figure.
     pub(super) headline: Option<&'static str>,
@@ -84,7 +87,7 @@ impl Target {
 type Pair<'a> = (&'a Cell<'a>, &'a Figure<'a>, &'a Figure<'a>);
 
 /// A goal of "at least" divides the other figure by ours; one of "at most", ours by the other.
-fn target<'a>(name: &'static str, goal: Goal, pairs: impl IntoIterator<Item = Pair<'a>>) -> Target {
+fn target<'a>(name: &str, goal: Goal, pairs: impl IntoIterator<Item = Pair<'a>>) -> Target {
     let ratios = pairs.into_iter().map(|(cell, ours, other)| Ratio {
         description: format!(
             "{cell}: {} {:.1}, {} {:.1}",
@@ -96,7 +99,7 @@ fn target<'a>(name: &'static str, goal: Goal, pairs: impl IntoIterator<Item = Pa
         },
     });
     Target {
-        name,
+        name: name.to_owned(),
         goal,
         headline: None,
         ratios: ratios.collect(),
@@ -114,6 +117,17 @@ impl<'a> Cells<'a> {
 
     fn of(&self, metrics: &[Metric]) -> Self {
         self.only(|cell| metrics.contains(&cell.metric))
+    }
+
+    fn core(&self) -> Self {
+        self.only(|cell| CORE_LOADS.contains(&cell.load))
+    }
+
+    /// Two cases of each operation whose name starts with `operation`.
+    fn cost(&self, operation: &str, ours: &str, other: &str) -> Vec<Pair<'a>> {
+        self.of(&[Cost])
+            .only(|cell| cell.load.starts_with(operation))
+            .against_named(ours, &[other])
     }
 
     fn pairs(&self, ours: &str, other: impl Fn(&Figure<'_>) -> bool) -> Vec<Pair<'a>> {
@@ -158,67 +172,135 @@ impl<'a> Cells<'a> {
 
 /// Every target. One whose cells were not measured has no ratios.
 pub(super) fn all<'a>(cells: &'a [Cell<'a>]) -> Vec<Target> {
-    use Goal::{EachAtLeast, EachAtMost, MeanAtLeast};
     let cells = Cells(cells.iter().collect());
-    let (calls, hits) = (cells.of(&[Fill, Hit, Race]), cells.of(&[Hit]));
-    let core = cells
-        .of(&[Fill, Hit])
-        .only(|cell| CORE_LOADS.contains(&cell.load));
+    let groups = [
+        against_peers(&cells),
+        against_others(&cells),
+        against_ourselves(&cells),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+/// Targets against the best concurrent peer of each cell, each followed by its stricter form, in
+/// which the locked baselines compete too.
+fn against_peers(cells: &Cells<'_>) -> Vec<Target> {
+    let calls = cells.of(&[Fill, Hit, Race]);
     let large = cells.only(|cell| cell.entries >= LARGE);
-    let over_peers = |cells: &Cells<'a>| cells.against("uniquer", &[Concurrent]);
-    let over_mutex = |cells: &Cells<'a>| {
-        cells
-            .only(|cell| cell.threads == 2)
-            .against_named("uniquer", &["mutex"])
+    let both = |name: &str, goal, cells: Cells<'_>, ours| {
+        let strict = cells.against(ours, &[Concurrent, LowLatency, Baseline]);
+        [
+            target(name, goal, cells.against(ours, &[Concurrent, LowLatency])),
+            target(&format!("{name}, baselines included"), goal, strict),
+        ]
     };
-    let leanest = |cells: Cells<'a>| cells.against("uniquer", &[Concurrent, LowLatency]);
+    let charted = |[plain, strict]: [Target; 2], labels: [_; 2]| {
+        [plain.charted(labels[0]), strict.charted(labels[1])]
+    };
+    let targets = [
+        charted(
+            both(
+                "`intern` over the fastest concurrent peer",
+                MeanAtLeast(2.0),
+                calls.clone(),
+                "uniquer",
+            ),
+            [
+                "intern, over the fastest concurrent peer",
+                "the same, with the locked baselines as peers",
+            ],
+        ),
+        both(
+            "`intern` over the fastest peer, in every cell",
+            EachAtLeast(1.1),
+            calls.clone(),
+            "uniquer",
+        ),
+        both(
+            "`intern` over the fastest peer, on the core loads",
+            MeanAtLeast(1.5),
+            cells.core().of(&[Fill, Hit]),
+            "uniquer",
+        ),
+        both(
+            "`intern` over the fastest peer, on the held-out corpus",
+            MeanAtLeast(2.0),
+            calls.only(|cell| cell.load == HELD_OUT),
+            "uniquer",
+        ),
+        charted(
+            both(
+                "The batch call over the fastest peer, from a million entries",
+                MeanAtLeast(4.0),
+                large.of(&[Fill, Hit]),
+                "batch",
+            ),
+            [
+                "batch call on large tables, over the fastest peer",
+                "the same, with the locked baselines as peers",
+            ],
+        ),
+        both(
+            "The batch call over the fastest peer, on the large core loads",
+            MeanAtLeast(3.0),
+            large.core().of(&[Fill, Hit]),
+            "batch",
+        ),
+        both(
+            "Bytes requested against the leanest peer, from a million entries",
+            EachAtMost(1.0),
+            large.of(&[Requested]),
+            "uniquer",
+        ),
+        both(
+            "Bytes resident against the leanest peer, from a million entries",
+            EachAtMost(1.0),
+            large.of(&[Resident]),
+            "uniquer",
+        ),
+        both(
+            "Bytes against the leanest peer, on the large core loads",
+            EachAtMost(1.1),
+            large.core().of(&[Requested, Resident]),
+            "uniquer",
+        ),
+        both(
+            "The best peer's longest insert over ours, growing to 15 million",
+            EachAtLeast(10.0),
+            cells.of(&[Longest]).only(|cell| cell.entries >= HUGE),
+            "uniquer",
+        ),
+    ];
+    targets.into_iter().flatten().collect()
+}
+
+/// Targets against the mutex, the single-threaded peers and the floor.
+fn against_others(cells: &Cells<'_>) -> Vec<Target> {
+    let calls = cells.of(&[Fill, Hit, Race]);
+    let on_two = calls.only(|cell| cell.threads == 2);
+    let cached_hits = cells
+        .of(&[Hit])
+        .only(|cell| cell.entries <= CACHED && cell.threads == 1);
     let resolves = |peers| cells.of(&[Resolve]).against_named("uniquer", peers);
-    let cost = |load: &str, ours, other| {
-        cells
-            .of(&[Cost])
-            .only(|cell| cell.load.starts_with(load))
-            .against_named(ours, &[other])
-    };
     let hit_writes = cells.of(&[SharedWrites]).only(|cell| cell.load == "hit");
     vec![
         target(
-            "`intern` over the fastest concurrent peer of each cell",
-            MeanAtLeast(2.0),
-            over_peers(&calls),
-        )
-        .charted("intern, over the fastest concurrent peer"),
-        target(
-            "The same, in every cell",
-            EachAtLeast(1.1),
-            over_peers(&calls),
-        ),
-        target(
-            "The same, on the four core loads",
-            MeanAtLeast(1.5),
-            over_peers(&core),
-        ),
-        target(
-            "The same, on the held-out corpus",
-            MeanAtLeast(2.0),
-            over_peers(&calls.only(|cell| cell.load == HELD_OUT)),
-        ),
-        target(
             "`intern` over the mutex, on two threads",
             MeanAtLeast(6.0),
-            over_mutex(&calls),
+            on_two.against_named("uniquer", &["mutex"]),
         )
         .charted("intern on two threads, over Mutex<HashSet>"),
         target(
-            "The same, on the four core loads",
+            "`intern` over the mutex, on two threads and the core loads",
             MeanAtLeast(4.0),
-            over_mutex(&core),
+            on_two
+                .core()
+                .of(&[Fill, Hit])
+                .against_named("uniquer", &["mutex"]),
         ),
         target(
             "`intern` over parking_lot's mutex, on two threads",
             MeanAtLeast(6.0),
-            calls
-                .only(|cell| cell.threads == 2)
-                .against_named("uniquer", &["mutex-parking"]),
+            on_two.against_named("uniquer", &["mutex-parking"]),
         ),
         target(
             "Locking off, over the fastest single-threaded peer",
@@ -232,40 +314,9 @@ pub(super) fn all<'a>(cells: &'a [Cell<'a>]) -> Vec<Target> {
             calls.against_named("uniquer-off", &["rodeo", "string-interner"]),
         ),
         target(
-            "A fill with locking off, over locking on",
-            EachAtLeast(1.0),
-            cells.of(&[Fill]).against_named("uniquer-off", &["uniquer"]),
-        ),
-        target(
-            "The batch call over the best peer, from a million entries",
-            MeanAtLeast(4.0),
-            large.of(&[Fill, Hit]).against("batch", &[Concurrent]),
-        )
-        .charted("batch call on large tables, over the fastest peer"),
-        target(
-            "The same, on the core loads of 1.5 million",
-            MeanAtLeast(3.0),
-            core.only(|cell| cell.entries >= LARGE)
-                .against("batch", &[Concurrent]),
-        ),
-        target(
-            "The batch call over our own loop, on smaller tables",
-            MeanAtLeast(1.0),
-            calls
-                .only(|cell| cell.entries < LARGE)
-                .against_named("batch", &["uniquer"]),
-        ),
-        target(
-            "Two threads over one, on hits",
-            MeanAtLeast(1.9),
-            hits.two_threads_against_one(),
-        )
-        .charted("hits on two threads, over one thread"),
-        target(
             "A hit against the floor, up to 10,000 entries, on one thread",
             EachAtMost(1.7),
-            hits.only(|cell| cell.entries <= CACHED && cell.threads == 1)
-                .against_named("uniquer", &["floor"]),
+            cached_hits.against_named("uniquer", &["floor"]),
         ),
         target(
             "A resolve against the fastest concurrent peer with integer handles",
@@ -273,68 +324,68 @@ pub(super) fn all<'a>(cells: &'a [Cell<'a>]) -> Vec<Target> {
             resolves(&["lasso", "inturn"]),
         ),
         target(
-            "The same, against single-threaded peers",
+            "A resolve against the fastest single-threaded peer with integer handles",
             EachAtMost(1.2),
             resolves(&["rodeo", "string-interner", "inturn-unsync"]),
         ),
         target(
-            "Bytes requested against the leanest concurrent peer, from a million entries",
+            "An empty context against ten empty `DashMap`s",
             EachAtMost(1.0),
-            leanest(large.of(&[Requested])),
+            cells.cost("make and drop", "context", "ten dashmaps"),
         ),
         target(
-            "The same, for bytes resident",
-            EachAtMost(1.0),
-            leanest(large.of(&[Resident])),
+            "A hit's writes to shared cache lines against the mutex's",
+            EachAtMost(0.0),
+            hit_writes.against_named("uniquer", &["mutex"]),
+        ),
+    ]
+}
+
+/// Targets that compare one use of uniquer with another.
+fn against_ourselves(cells: &Cells<'_>) -> Vec<Target> {
+    let hits = cells.of(&[Hit]);
+    let small = cells.of(&[Fill, Hit]).only(|cell| cell.entries < LARGE);
+    vec![
+        target(
+            "Two threads over one, on hits",
+            MeanAtLeast(1.9),
+            hits.two_threads_against_one(),
+        )
+        .charted("hits on two threads, over one thread"),
+        target(
+            "A fill with locking off, over locking on",
+            EachAtLeast(1.0),
+            cells.of(&[Fill]).against_named("uniquer-off", &["uniquer"]),
         ),
         target(
-            "Both, on the core loads of 1.5 million",
-            EachAtMost(1.1),
-            leanest(
-                large
-                    .of(&[Requested, Resident])
-                    .only(|cell| CORE_LOADS.contains(&cell.load)),
-            ),
+            "The batch call over our own loop, below a million entries",
+            MeanAtLeast(1.0),
+            small.against_named("batch", &["uniquer"]),
         ),
         target(
-            "The best peer's longest insert over ours, growing to 15 million",
-            EachAtLeast(10.0),
-            leanest(cells.of(&[Longest]).only(|cell| cell.entries >= HUGE)),
-        ),
-        target(
-            "A hit through any other call against `intern`",
+            "A hit through any other call against `intern`, with locking on",
             EachAtMost(1.25),
             hits.each_against(Interface, "uniquer"),
         ),
         target(
-            "The same, with locking off",
+            "A hit through any other call against `intern`, with locking off",
             EachAtMost(1.25),
             hits.each_against(InterfaceOff, "uniquer-off"),
         ),
         target(
             "A hit in a context with 200 kinds against `Interner`",
             EachAtMost(1.25),
-            cost("200 kinds", "context", "interner"),
-        ),
-        target(
-            "An empty context against ten empty `DashMap`s",
-            EachAtMost(1.0),
-            cost("make and drop", "context", "ten dashmaps"),
+            cells.cost("200 kinds", "context", "interner"),
         ),
         target(
             "A mode change at a million entries against a thousand",
             EachAtMost(SAME),
-            cost("mode change", "a million", "a thousand"),
+            cells.cost("mode change", "a million", "a thousand"),
         ),
         target(
             "Opening a scope over a million entries against none",
             EachAtMost(SAME),
-            cost("scope", "a million", "empty"),
-        ),
-        target(
-            "A hit's writes to shared cache lines against the mutex's",
-            EachAtMost(0.0),
-            hit_writes.against_named("uniquer", &["mutex"]),
+            cells.cost("scope", "a million", "empty"),
         ),
     ]
 }

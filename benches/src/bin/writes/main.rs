@@ -16,7 +16,7 @@ fn main() -> anyhow::Result<()> {
     let mut results = Results::default();
     for threads in [2, 4, 8, 16, 32, 64] {
         let ours = ("uniquer", Role::Ours, count::count(threads));
-        let peers = model::peers(threads).map(|(peer, writes)| (peer, Role::Concurrent, writes));
+        let peers = model::peers(threads);
         for (subject, role, writes) in [ours].into_iter().chain(peers) {
             for (call, [all, hottest]) in ["hit", "insert"].into_iter().zip(writes) {
                 results.rows.extend(
