@@ -7,8 +7,8 @@ use uniquer_ir::{
 };
 
 use crate::diagnostic::Result;
-use crate::dialects::flags::FlagSet;
-use crate::ir::{Draft, Op};
+use crate::dialects::arith::flags::FlagSet;
+use crate::ir::{Draft, Op, is_named};
 use crate::parser::Parser;
 use crate::printer::Printer;
 use crate::verifier::Site;
@@ -72,10 +72,9 @@ impl Definition {
     }
 
     pub fn property(&self, cx: &IrContext, name: Attribute) -> Option<&'static Property> {
-        let name = name.as_str(cx)?;
         self.properties
             .iter()
-            .find(|property| property.name == name)
+            .find(|property| is_named(cx, name, property.name))
     }
 }
 

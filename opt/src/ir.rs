@@ -9,7 +9,8 @@ use std::ops::{Deref, Range};
 use ahash::AHashMap;
 use smallvec::SmallVec;
 use uniquer_ir::{
-    Attribute, DenseArrayAttr, DictionaryAttr, IrContext, NamedAttribute, OperationName, Type,
+    Attribute, DenseArrayAttr, DictionaryAttr, IrContext, NamedAttribute, OperationName,
+    StringAttr, Type,
 };
 
 use crate::definition::Definition;
@@ -304,6 +305,13 @@ pub fn entries(cx: &IrContext, attribute: Option<Attribute>) -> &[NamedAttribute
     dictionary.map_or(&[], |dictionary| dictionary.entries)
 }
 
+/// Whether `string` is a string attribute with this text.
+pub fn is_named(cx: &IrContext, string: Attribute, text: &str) -> bool {
+    string
+        .cast::<StringAttr>(cx)
+        .is_some_and(|string| string.bytes == text.as_bytes())
+}
+
 /// An operation together with what it takes to read it.
 #[derive(Clone, Copy)]
 pub struct Op<'a> {
@@ -362,7 +370,7 @@ impl<'a> Op<'a> {
     }
 
     pub fn property(self, name: &str) -> Option<Attribute> {
-        let named = |entry: &&NamedAttribute| entry.name.as_str(self.cx) == Some(name);
+        let named = |entry: &&NamedAttribute| is_named(self.cx, entry.name, name);
         entries(self.cx, self.properties)
             .iter()
             .find(named)

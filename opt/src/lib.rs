@@ -65,22 +65,22 @@ pub struct Output {
     pub pieces: Vec<String>,
     /// The errors, ready to show. Empty on success.
     pub diagnostics: String,
-    /// The wall time of each phase that ran.
-    pub phases: Vec<(&'static str, Duration)>,
+    /// Where the time went.
+    pub phases: Phases,
 }
 
-impl Output {
+/// The wall time of each phase, in the order in which they first ran.
+#[derive(Debug, Default)]
+pub struct Phases(pub Vec<(&'static str, Duration)>);
+
+impl Phases {
     /// Runs `work`, and adds its time to that of `phase`.
-    pub fn timed<T>(
-        phases: &mut Vec<(&'static str, Duration)>,
-        phase: &'static str,
-        work: impl FnOnce() -> T,
-    ) -> T {
+    pub fn time<T>(&mut self, phase: &'static str, work: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let result = work();
-        match phases.iter_mut().find(|(name, _)| *name == phase) {
+        match self.0.iter_mut().find(|(name, _)| *name == phase) {
             Some((_, total)) => *total += start.elapsed(),
-            None => phases.push((phase, start.elapsed())),
+            None => self.0.push((phase, start.elapsed())),
         }
         result
     }
@@ -139,20 +139,14 @@ impl Compiler {
         Output { pieces, phases, .. }: &mut Output,
     ) -> Result<(), Diagnostic> {
         let cx = &self.cx;
-        let mut module = Output::timed(phases, "parse", || {
-            parser::parse(cx, source.text, part, options)
-        })?;
-        Output::timed(phases, "verify", || verifier::verify(cx, &module))?;
+        let mut module = phases.time("parse", || parser::parse(cx, source.text, part, options))?;
+        phases.time("verify", || verifier::verify(cx, &module))?;
         if options.convert_scf_to_cf {
-            Output::timed(phases, "lower", || {
-                lower::convert_scf_to_cf(cx, &mut module)
-            })?;
-            Output::timed(phases, "verify", || verifier::verify(cx, &module))?;
+            phases.time("lower", || lower::convert_scf_to_cf(cx, &mut module))?;
+            phases.time("verify", || verifier::verify(cx, &module))?;
         }
-        pieces.extend(Output::timed(phases, "print", || {
-            printer::print(cx, &module, source, options)
-        }));
-        Output::timed(phases, "free", || drop(module));
+        pieces.extend(phases.time("print", || printer::print(cx, &module, source, options)));
+        phases.time("free", || drop(module));
         Ok(())
     }
 }

@@ -6,11 +6,10 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::Parser;
 use uniquer::Threading;
-use uniquer_opt::{Compiler, Options, Output};
+use uniquer_opt::{Compiler, Options, Phases};
 
 /// Reads MLIR text, verifies it, optionally lowers it, and prints it.
 #[derive(Parser)]
@@ -57,21 +56,20 @@ fn run(arguments: &Arguments) -> Result<(), String> {
     };
     let compiler = Compiler::new(threading);
 
-    let mut phases = Vec::new();
+    let mut phases = Phases::default();
     let name = if is_standard(input) {
         "<stdin>".into()
     } else {
         input.to_string_lossy()
     };
-    let bytes = Output::timed(&mut phases, "read", || read(input));
+    let bytes = phases.time("read", || read(input));
     let bytes = bytes.map_err(|error| format!("error: cannot read {name}: {error}\n"))?;
     let output = compiler.compile(&name, &bytes, options);
-    phases.extend(output.phases);
+    phases.0.extend(output.phases.0);
 
     let mut errors = output.diagnostics;
     if (errors.is_empty() || is_standard(destination))
-        && let Err(error) =
-            Output::timed(&mut phases, "write", || write(destination, &output.pieces))
+        && let Err(error) = phases.time("write", || write(destination, &output.pieces))
     {
         errors += &format!("error: cannot write {}: {error}\n", destination.display());
     }
@@ -110,10 +108,10 @@ fn write(path: &Path, pieces: &[String]) -> io::Result<()> {
     sink.flush()
 }
 
-fn report(compiler: &Compiler, phases: &[(&str, Duration)]) -> io::Result<()> {
+fn report(compiler: &Compiler, phases: &Phases) -> io::Result<()> {
     let (cx, mut out) = (compiler.context(), io::stderr().lock());
     writeln!(out, "{:>12}  phase (threads: {})", "ms", cx.num_threads())?;
-    for (phase, time) in phases {
+    for (phase, time) in &phases.0 {
         writeln!(out, "{:>12.1}  {phase}", time.as_secs_f64() * 1e3)?;
     }
     writeln!(out, "\n{:>12}{:>12}  kind", "entries", "bytes")?;

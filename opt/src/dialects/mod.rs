@@ -3,7 +3,6 @@
 pub mod arith;
 pub mod builtin;
 pub mod cf;
-pub mod flags;
 pub mod func;
 mod memref;
 pub mod scf;
@@ -17,14 +16,14 @@ use uniquer_ir::{
 
 /// Declares a dialect that attaches each definition to its operation's name when it loads.
 macro_rules! dialect {
-    ($dialect:ident, $module:ident) => {
+    ($dialect:ident, $namespace:literal, $operations:expr) => {
         pub struct $dialect;
 
         impl Dialect for $dialect {
-            const NAMESPACE: &'static str = stringify!($module);
+            const NAMESPACE: &'static str = $namespace;
 
             fn load(builder: &mut DialectBuilder<'_>) -> uniquer_ir::Result<Self> {
-                for &definition in $module::OPERATIONS {
+                for &definition in $operations {
                     builder
                         .register_operation(definition.name)?
                         .attach(Arc::new(definition));
@@ -35,11 +34,11 @@ macro_rules! dialect {
     };
 }
 
-dialect!(Arith, arith);
-dialect!(Cf, cf);
-dialect!(Func, func);
-dialect!(MemRef, memref);
-dialect!(Scf, scf);
+dialect!(Arith, "arith", arith::operations());
+dialect!(Cf, "cf", cf::OPERATIONS);
+dialect!(Func, "func", func::OPERATIONS);
+dialect!(MemRef, "memref", memref::OPERATIONS);
+dialect!(Scf, "scf", scf::OPERATIONS);
 
 /// A context that knows these dialects, and has loaded only `builtin`.
 pub fn context(threading: Threading) -> uniquer_ir::Result<IrContext> {

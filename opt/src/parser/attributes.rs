@@ -90,7 +90,7 @@ impl Parser<'_> {
 
     pub(super) fn dialect_attribute(&mut self) -> Result<Attribute> {
         let start = self.offset();
-        if let Some(flags) = crate::dialects::flags::parse_attribute(self)? {
+        if let Some(flags) = crate::dialects::arith::flags::parse_attribute(self)? {
             return Ok(flags);
         }
         match self.dialect_symbol()? {

@@ -204,11 +204,9 @@ impl<'a> Parser<'a> {
         let (shape, element) = match ty.kind(self.cx) {
             TypeKind::Vector(vector) => (Some(vector.shape), vector.element),
             TypeKind::Tensor(tensor) => (tensor.shape, tensor.element),
+            TypeKind::MemRef(memref) => (memref.shape, memref.element),
             _ => {
-                return Err(Diagnostic::new(
-                    start,
-                    "dense elements need a vector or tensor type",
-                ));
+                return Err(Diagnostic::new(start, "dense elements need a shaped type"));
             }
         };
         if !written_shape.is_empty() && shape != Some(&written_shape) {

@@ -150,6 +150,9 @@ impl<'a> Parser<'a> {
         written: Option<Attribute>,
     ) -> Result<()> {
         let (cx, offset) = (self.cx, draft.offset);
+        if written.is_none() && draft.attributes.is_none() && draft.properties.is_empty() {
+            return Ok(());
+        }
         let error =
             |complaint| Diagnostic::new(offset, format!("`{}` {complaint}", definition.name));
         if written.is_some_and(|written| !written.isa::<DictionaryAttr>(cx)) {

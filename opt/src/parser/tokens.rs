@@ -84,7 +84,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes `token`, punctuation or a whole keyword, if it is next.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let is_keyword = token.as_bytes()[0].is_ascii_alphabetic();
         let found = self

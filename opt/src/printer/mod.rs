@@ -201,10 +201,7 @@ impl<'a> Printer<'a> {
             None => self.text(":"),
             Some([]) => self.text(":  // no predecessors"),
             Some([_]) => self.text(":  // pred: "),
-            Some(many) => self
-                .text(":  // ")
-                .integer(many.len() as i64)
-                .text(" preds: "),
+            Some(many) => self.text(":  // ").integer(many.len()).text(" preds: "),
         };
         self.commas(incoming.unwrap_or_default(), |p, &(_, from)| {
             _ = p.text("^bb").integer(from)
@@ -270,7 +267,7 @@ impl<'a> Printer<'a> {
                 .text("%")
                 .integer(number)
                 .text(":")
-                .integer(op.results.len() as i64),
+                .integer(op.results.len()),
             Some(_) => self.commas(op.results.iter(), |p, result| _ = p.value(result)),
         };
         self.text(" = ");

@@ -4,7 +4,7 @@ use uniquer_ir::{Attribute, FunctionType, NamedAttribute, StringAttr, Type};
 
 use super::Printer;
 use super::names::Name;
-use crate::ir::{BlockId, List, Op, Value, entries};
+use crate::ir::{BlockId, List, Op, Value, entries, is_named};
 
 impl Printer<'_> {
     /// The printer of types and attributes, writing to the same text.
@@ -27,9 +27,8 @@ impl Printer<'_> {
         self.text("\n").indentation()
     }
 
-    pub fn integer(&mut self, value: impl Into<i64>) -> &mut Self {
-        self.ir().integer(value.into());
-        self
+    pub fn integer(&mut self, value: impl itoa::Integer) -> &mut Self {
+        self.text(itoa::Buffer::new().format(value))
     }
 
     pub fn commas<T>(
@@ -93,12 +92,8 @@ impl Printer<'_> {
 
     /// As [`Self::attributes`], after `keyword` unless there are none.
     pub fn attributes_after(&mut self, keyword: &str, op: Op<'_>, written: &[&str]) -> &mut Self {
-        let is_left = |entry: &&NamedAttribute| {
-            !entry
-                .name
-                .as_str(op.cx)
-                .is_some_and(|name| written.contains(&name))
-        };
+        let is_left =
+            |entry: &&NamedAttribute| !written.iter().any(|name| is_named(op.cx, entry.name, name));
         let mut all: List<_> = entries(op.cx, op.properties)
             .iter()
             .filter(is_left)

@@ -3,18 +3,17 @@
 //! Each region is written out afresh, front to back. An `scf` operation ends the open block, adds
 //! its own blocks, and leaves its continuation open for the operations that follow it.
 
+mod builder;
+
 use std::mem::take;
 
-use uniquer_ir::{Attribute, DenseArrayAttr, IrContext, Type};
+use uniquer_ir::{Attribute, DenseArrayAttr, IrContext};
 
-use crate::definition::Definition;
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::dialects::{self, arith, builtin, cf, scf};
-use crate::ir::{
-    BlockId, Body, Draft, List, Module, NOWHERE, Offset, Op, Operation, Region, Value, Values,
-    entries,
-};
+use crate::ir::{BlockId, Body, List, Module, NOWHERE, Operation, Region, Value, Values, entries};
 use crate::with_stack;
+use builder::Builder;
 
 /// Lowers a verified module.
 pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module) -> Result<()> {
@@ -25,34 +24,14 @@ pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module) -> Result<()> {
 
 fn lower_body(cx: &IrContext, body: &mut Body) -> Result<()> {
     let region = take(&mut body.region);
-    let mut lowering = Lowering {
-        cx,
-        body,
-        layout: Region::new(),
-        open: Vec::new(),
-        replacements: Vec::new(),
-    };
-    lowering.body.region = lowering.region(region)?;
-    lowering.apply_replacements();
+    let mut builder = Builder::new(cx, body);
+    builder.body.region = builder.region(region)?;
+    builder.apply_replacements();
     body.shrink_to_fit();
     cx.try_parallel_for_each_mut(&mut body.nested, |nested| {
         with_stack(|| lower_body(cx, nested))
     })
 }
-
-struct Lowering<'a> {
-    cx: &'a IrContext,
-    body: &'a mut Body,
-    /// The blocks of the region being written. The last is open.
-    layout: Region,
-    /// The operations of the open block.
-    open: Vec<Operation>,
-    /// For each value of a removed operation or block, the value that takes its place.
-    replacements: Vec<Option<Value>>,
-}
-
-/// A block to branch to, and its arguments.
-type Target<'v> = (BlockId, &'v [Value]);
 
 /// A counted loop whose body is being written.
 struct Loop {
@@ -63,18 +42,15 @@ struct Loop {
     carried: List<Value>,
 }
 
-impl Lowering<'_> {
+impl Builder<'_> {
     fn region(&mut self, region: Region) -> Result<Region> {
-        let outer = (take(&mut self.layout), take(&mut self.open));
-        for block in region {
-            let operations = self.take_operations(block);
-            self.start(block);
-            self.operations(&operations)?;
-        }
-        self.close();
-        let lowered = take(&mut self.layout);
-        (self.layout, self.open) = outer;
-        Ok(lowered)
+        self.write_region(|this| {
+            region.into_iter().try_for_each(|block| {
+                let operations = this.take_operations(block);
+                this.start(block);
+                this.operations(&operations)
+            })
+        })
     }
 
     fn operations(&mut self, operations: &[Operation]) -> Result<()> {
@@ -106,7 +82,7 @@ impl Lowering<'_> {
             let region = take(&mut self.body.regions[index]);
             self.body.regions[index] = self.region(region)?;
         }
-        self.open.push(*op);
+        self.push(*op);
         Ok(())
     }
 
@@ -369,135 +345,5 @@ impl Lowering<'_> {
                 .dictionary_attr(&carried)
                 .expect("part of a dictionary")
         })
-    }
-
-    fn view<'v>(&'v self, operation: &'v Operation) -> Op<'v> {
-        Op {
-            cx: self.cx,
-            body: self.body,
-            operation,
-        }
-    }
-
-    fn operands(&self, op: &Operation) -> List<Value> {
-        self.view(op).operands().into()
-    }
-
-    fn entry(&self, op: &Operation, region: usize) -> BlockId {
-        self.view(op).regions()[region][0]
-    }
-
-    fn take_operations(&mut self, block: BlockId) -> Vec<Operation> {
-        take(&mut self.body.blocks[block.index()].operations)
-    }
-
-    fn new_block(&mut self) -> BlockId {
-        self.body.add_block(Values::default())
-    }
-
-    fn values_like(&mut self, models: impl Iterator<Item = Value>) -> Values {
-        let described = models.map(|model| (self.body.type_of(model), self.body.origin_of(model)));
-        let described: List<_> = described.collect();
-        self.body.add_values(described)
-    }
-
-    fn close(&mut self) {
-        if let Some(block) = self.layout.last() {
-            self.body.blocks[block.index()].operations = self.open.to_vec();
-            self.open.clear();
-        }
-    }
-
-    /// Closes the open block and opens `block` after it.
-    fn start(&mut self, block: BlockId) {
-        self.close();
-        self.layout.push(block);
-    }
-
-    fn draft(&self, definition: &Definition, offset: Offset, operands: &[Value]) -> Draft {
-        Draft {
-            operands: operands.into(),
-            ..Draft::of(self.cx, definition, offset)
-        }
-    }
-
-    fn emit(&mut self, draft: Draft) -> Values {
-        let operation = self.body.create(self.cx, draft);
-        self.open.push(operation);
-        operation.results
-    }
-
-    fn compute(&mut self, mut draft: Draft, result: Type) -> Value {
-        draft.results.push(result);
-        self.emit(draft).at(0)
-    }
-
-    fn branch(
-        &mut self,
-        offset: Offset,
-        (block, arguments): Target<'_>,
-        attributes: Option<Attribute>,
-    ) {
-        let draft = self.draft(&cf::BR, offset, arguments);
-        self.emit(Draft {
-            successors: List::from_slice(&[block]),
-            attributes,
-            ..draft
-        });
-    }
-
-    fn branch_if(
-        &mut self,
-        offset: Offset,
-        condition: Value,
-        (taken, arguments): Target<'_>,
-        not_taken: BlockId,
-        attributes: Option<Attribute>,
-    ) {
-        let mut draft = self.draft(&cf::COND_BR, offset, &[condition]);
-        draft.operands.extend_from_slice(arguments);
-        cf::set_sizes(
-            self.cx,
-            &mut draft,
-            "operandSegmentSizes",
-            &[1, arguments.len(), 0],
-        );
-        self.emit(Draft {
-            successors: List::from_slice(&[taken, not_taken]),
-            attributes,
-            ..draft
-        });
-    }
-
-    fn replace(&mut self, op: &Operation, old: Values, new: &[Value]) -> Result<()> {
-        old.iter()
-            .zip(new)
-            .try_for_each(|(old, &new)| self.replace_one(op, old, new))
-    }
-
-    fn replace_one(&mut self, op: &Operation, old: Value, new: Value) -> Result<()> {
-        self.replacements.resize(self.body.value_count(), None);
-        let new = self.resolve(new);
-        // Possible only where order does not matter, as in an unreachable block.
-        self.view(op)
-            .require(old != new, "has a result that depends on itself")?;
-        self.replacements[old.index()] = Some(new);
-        Ok(())
-    }
-
-    /// The end of the chain of replacements from `value`, which is shortened on the way.
-    fn resolve(&mut self, mut value: Value) -> Value {
-        while let Some(&Some(next)) = self.replacements.get(value.index()) {
-            let further = self.replacements[next.index()].unwrap_or(next);
-            self.replacements[value.index()] = Some(further);
-            value = further;
-        }
-        value
-    }
-
-    fn apply_replacements(&mut self) {
-        for index in 0..self.body.operands.len() {
-            self.body.operands[index] = self.resolve(self.body.operands[index]);
-        }
     }
 }

@@ -1,20 +1,29 @@
-//! Constants, arithmetic, comparisons, `select` and casts.
+//! Arithmetic, comparisons and `select`, and what casts share with them.
 
-use uniquer_ir::{AttrKind, Attribute, IntegerAttr, IntegerType, IrContext, Type, TypeKind};
+mod casts;
+mod constant;
+pub mod flags;
 
-use super::flags::{FAST_MATH, OVERFLOW};
+use uniquer_ir::{Attribute, IntegerAttr, IrContext, Type, TypeKind};
+
 use super::signless;
 use crate::definition::{Definition, Kind, Property, optional, required};
-use crate::diagnostic::{At, Result};
+use crate::diagnostic::Result;
 use crate::ir::{Draft, List, Op};
 use crate::parser::{Parser, Use};
 use crate::printer::Printer;
 use crate::verifier::Site;
 
 use Scalar::{Float, Index, Integer};
+pub use casts::INDEX_CAST;
+use flags::{FAST_MATH, OVERFLOW};
 
-pub static OPERATIONS: &[&Definition] = &[
-    &CONSTANT,
+pub fn operations() -> impl Iterator<Item = &'static &'static Definition> {
+    OPERATIONS.iter().chain(casts::OPERATIONS)
+}
+
+static OPERATIONS: &[&Definition] = &[
+    &constant::CONSTANT,
     &ADD_I,
     &integer("arith.subi", WRAPPING),
     &integer("arith.muli", WRAPPING),
@@ -54,60 +63,13 @@ pub static OPERATIONS: &[&Definition] = &[
     &CMP_I,
     &CMP_F,
     &SELECT,
-    &cast("arith.extsi", &[], verify_extension),
-    &cast("arith.extui", &[], verify_extension),
-    &cast("arith.trunci", WRAPPING, |op, _| {
-        verify_cast(
-            op,
-            |pair| matches!(pair, (Integer(from), Integer(to)) if to < from),
-        )
-    }),
-    &cast("arith.extf", &[CAST_FAST], |op, _| {
-        verify_cast(
-            op,
-            |pair| matches!(pair, (Float(from), Float(to)) if to > from),
-        )
-    }),
-    &cast("arith.truncf", &[ROUNDING, CAST_FAST], |op, _| {
-        verify_cast(
-            op,
-            |pair| matches!(pair, (Float(from), Float(to)) if to < from),
-        )
-    }),
-    &cast("arith.sitofp", &[], verify_to_float),
-    &cast("arith.uitofp", &[], verify_to_float),
-    &cast("arith.fptosi", &[], verify_from_float),
-    &cast("arith.fptoui", &[], verify_from_float),
-    &INDEX_CAST,
-    &cast("arith.index_castui", &[], verify_index_cast),
-    &cast("arith.bitcast", &[], |op, _| {
-        verify_cast(
-            op,
-            |pair| matches!(pair, (Integer(a) | Float(a), Integer(b) | Float(b)) if a == b),
-        )
-    }),
 ];
 
 pub static ADD_I: Definition = integer("arith.addi", WRAPPING);
-pub static INDEX_CAST: Definition = cast("arith.index_cast", &[], verify_index_cast);
 
 const WRAPPING: &[Property] = &[optional("overflowFlags", Kind::FlagsOrNone(&OVERFLOW))];
 const EXACT: &[Property] = &[optional("isExact", Kind::Unit)];
 const FAST: Property = optional("fastmath", Kind::FlagsOrNone(&FAST_MATH));
-const CAST_FAST: Property = optional("fastmath", Kind::Flags(&FAST_MATH));
-const ROUNDING: Property = optional(
-    "roundingmode",
-    Kind::Choice(
-        32,
-        &[
-            "to_nearest_even",
-            "downward",
-            "upward",
-            "toward_zero",
-            "to_nearest_away",
-        ],
-    ),
-);
 
 pub const INTEGER_PREDICATES: &[&str] = &[
     "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge",
@@ -142,17 +104,13 @@ fn scalar(cx: &IrContext, ty: Type) -> Scalar {
     }
 }
 
-/// The type with the shape of `ty`, if it has one, and another element.
-fn with_element(cx: &IrContext, ty: Type, element: Type) -> uniquer_ir::Result<Type> {
-    match ty.kind(cx) {
-        TypeKind::Vector(vector) => cx.scalable_vector_type(vector.shape, vector.scalable, element),
-        TypeKind::Tensor(tensor) => cx.tensor_type(tensor.shape, element, tensor.encoding),
-        _ => Ok(element),
-    }
-}
-
+/// `i1`, in the shape of `ty` if that is a vector or tensor.
 fn mask_type(cx: &IrContext, ty: Type) -> Type {
-    with_element(cx, ty, cx.i1_type()).expect("any shape can hold i1")
+    if element(cx, ty) == ty {
+        return cx.i1_type();
+    }
+    ty.with_element_type(cx, cx.i1_type())
+        .expect("any shape can hold i1")
 }
 
 pub fn choice(cx: &IrContext, width: u32, index: usize) -> Attribute {
@@ -237,8 +195,8 @@ fn verify_elementwise(op: Op<'_>, on_floats: bool, results: &[Type]) -> Result<(
     }
     op.require_types(
         "operands",
-        &op.operand_types(),
-        &[ty; 2][..op.operands().len()],
+        &[ty, op.operand_type(op.operands().len() - 1)],
+        &[ty; 2],
     )?;
     op.require_types("results", op.result_types(), results)
 }
@@ -358,140 +316,4 @@ fn verify_select(op: Op<'_>, _: &Site<'_>) -> Result<()> {
         mask_type(op.cx, ty)
     };
     op.require_types("operands", &op.operand_types(), &[condition, ty, ty])
-}
-
-const fn cast(
-    name: &'static str,
-    properties: &'static [Property],
-    verify: fn(Op<'_>, &Site<'_>) -> Result<()>,
-) -> Definition {
-    let definition = Definition::new(name, parse_cast, print_cast, verify);
-    Definition {
-        operands: 1..=1,
-        results: 1..=1,
-        properties,
-        ..definition
-    }
-}
-
-fn parse_cast(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
-    let (operands, from) = parse_head(p, draft)?;
-    draft.results.push(p.after("to", Parser::ty)?);
-    p.add_operands(draft, &operands, from)
-}
-
-fn print_cast(p: &mut Printer<'_>, op: Op<'_>) {
-    print_head(p, op)
-        .ty(op.operand_type(0))
-        .text(" to ")
-        .types(op.result_types());
-}
-
-fn verify_cast(op: Op<'_>, allows: fn((Scalar, Scalar)) -> bool) -> Result<()> {
-    let (cx, from, to) = (op.cx, op.operand_type(0), op.result_types()[0]);
-    let (same_shape, elements) = match (from.kind(cx), to.kind(cx)) {
-        (TypeKind::MemRef(from), TypeKind::MemRef(to)) => {
-            let name = op.name.as_str(cx);
-            let takes_memrefs = name.starts_with("arith.index_cast") || name == "arith.bitcast";
-            (
-                takes_memrefs && from.shape == to.shape,
-                (from.element, to.element),
-            )
-        }
-        _ => (
-            mask_type(cx, from) == mask_type(cx, to),
-            (element(cx, from), element(cx, to)),
-        ),
-    };
-    if same_shape && allows((scalar(cx, elements.0), scalar(cx, elements.1))) {
-        return Ok(());
-    }
-    Err(op.error(format_args!(
-        "cannot cast `{}` to `{}`",
-        from.display(cx),
-        to.display(cx)
-    )))
-}
-
-fn verify_extension(op: Op<'_>, _: &Site<'_>) -> Result<()> {
-    verify_cast(
-        op,
-        |pair| matches!(pair, (Integer(from), Integer(to)) if to > from),
-    )
-}
-
-fn verify_to_float(op: Op<'_>, _: &Site<'_>) -> Result<()> {
-    verify_cast(op, |pair| matches!(pair, (Integer(_), Float(_))))
-}
-
-fn verify_from_float(op: Op<'_>, _: &Site<'_>) -> Result<()> {
-    verify_cast(op, |pair| matches!(pair, (Float(_), Integer(_))))
-}
-
-fn verify_index_cast(op: Op<'_>, _: &Site<'_>) -> Result<()> {
-    verify_cast(op, |pair| {
-        matches!(pair, (Index, Integer(_)) | (Integer(_), Index))
-    })
-}
-
-static CONSTANT: Definition = Definition {
-    results: 1..=1,
-    properties: &[required("value", Kind::Any)],
-    name_result: Some(name_constant),
-    ..Definition::new(
-        "arith.constant",
-        parse_constant,
-        print_constant,
-        verify_constant,
-    )
-};
-
-fn parse_constant(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
-    draft.attributes = p.optional_dictionary()?;
-    let (start, value) = (p.offset(), p.attribute()?);
-    draft.set(p.cx, "value", value);
-    draft.results.push(
-        value
-            .ty(p.cx)
-            .ok_or("a constant needs a value with a type")
-            .at(start)?,
-    );
-    Ok(())
-}
-
-fn print_constant(p: &mut Printer<'_>, op: Op<'_>) {
-    p.attributes(op, &["value"])
-        .text(" ")
-        .attribute(op.required("value"));
-}
-
-fn verify_constant(op: Op<'_>, _: &Site<'_>) -> Result<()> {
-    let (cx, value, ty) = (op.cx, op.required("value"), op.result_types()[0]);
-    let is_numeric = matches!(
-        value.kind(cx),
-        AttrKind::Integer(_) | AttrKind::Float(_) | AttrKind::DenseElements(_)
-    );
-    op.require(is_numeric, "needs an integer, a float or dense elements")?;
-    op.require(
-        !ty.isa::<IntegerType>(cx) || signless(cx, ty).is_some(),
-        "needs a signless integer",
-    )?;
-    op.require_types("a result", &[ty], value.ty(cx).as_slice())
-}
-
-/// `c0`, `c7_i32`, `true` or `cst`, as MLIR has them.
-fn name_constant(op: Op<'_>, _: usize) -> String {
-    let value = op.required("value");
-    let Some(IntegerAttr { ty, .. }) = value.cast(op.cx) else {
-        return "cst".into();
-    };
-    let mut name = String::with_capacity(16);
-    let mut printer = uniquer_ir::Printer::new(op.cx, &mut name);
-    printer.text(if ty == op.cx.i1_type() { "" } else { "c" });
-    printer.attr_without_type(value);
-    if ty != op.cx.i1_type() && ty != op.cx.index_type() {
-        printer.text("_");
-        printer.ty(ty);
-    }
-    name
 }
