@@ -29,7 +29,7 @@ impl Workspace {
     fn rebuild(&mut self) {
         let old = std::mem::take(&mut self.names);
         // Indices are compact, so a vector maps old handles to new ones.
-        let end = old.iter().last().map_or(0, |(id, _)| id.index() + 1);
+        let end = old.index_bound();
         let mut remapped = vec![None; end as usize];
         for id in self.documents.values_mut().flatten() {
             let new = &mut remapped[id.index() as usize];

@@ -56,6 +56,11 @@ macro_rules! reading_methods {
             self.table().map_or(0, Table::<T>::len)
         }
 
+        /// A number above every index so far: the length for a side table.
+        pub fn index_bound<$($T: ?Sized + $Bound)?>(&self) -> u32 {
+            self.table().map_or(0, Table::<T>::index_end)
+        }
+
         /// Whether [`len`](Self::len) is zero.
         pub fn is_empty<$($T: ?Sized + $Bound)?>(&self) -> bool {
             self.table().is_none_or(|table: &Table<T>| table.len() == 0)
@@ -117,7 +122,17 @@ macro_rules! interning_methods {
         #[inline]
         #[track_caller]
         pub fn intern_owned<$($T)?>(&self, value: T) -> Entry<'_, T> where $($T: $Bound,)? T: Sized {
-            or_panic(self.view().intern_consuming::<T, _, _>(self.hash_of(&value), value, |value| value))
+            or_panic(self.try_intern_owned(value))
+        }
+
+        /// As [`intern_owned`](Self::intern_owned).
+        ///
+        /// # Errors
+        /// If `value` is new and does not fit. It is dropped, and nothing is stored or lost.
+        #[inline(always)]
+        pub fn try_intern_owned<$($T)?>(&self, value: T) -> Result<Entry<'_, T>, CapacityError>
+        where $($T: $Bound,)? T: Sized {
+            self.view().intern_consuming::<T, _, _>(self.hash_of(&value), value, |value| value)
         }
 
         /// Looks `key` up, and only if it is absent calls `make` and stores the result.

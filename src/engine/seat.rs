@@ -1,6 +1,7 @@
 //! A thread's identity: a small number that is reused after it exits, and a token that never is.
 
 use std::cell::{Cell, OnceCell};
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -26,6 +27,9 @@ struct Registry {
 per_thread!(static SEAT: OnceCell<ThreadSeat> = OnceCell::new());
 // A copy of the seat's token that needs no destructor, so that reading it is one load.
 per_thread!(static TOKEN: Cell<Token> = Cell::new(Token::NOBODY));
+
+// The seat that `on_one_seat` holds. It has no destructor, so it outlasts `SEAT`.
+per_thread!(static HELD: ManuallyDrop<Cell<Option<Rc<Seat>>>> = ManuallyDrop::new(Cell::new(None)));
 
 /// Names one holder of one seat.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +68,17 @@ impl Seat {
         }
         let seat = SEAT
             .try_with(|seat| Rc::clone(&seat.get_or_init(|| ThreadSeat(Self::claim().adopt())).0));
-        seat.unwrap_or_else(|_| Self::claim())
+        seat.unwrap_or_else(|_| Self::held_or_claimed())
+    }
+
+    #[cold]
+    fn held_or_claimed() -> Rc<Self> {
+        let held = HELD.try_with(|held| {
+            let seat = held.take();
+            held.set(seat.clone());
+            seat
+        });
+        held.ok().flatten().unwrap_or_else(Self::claim)
     }
 
     /// Takes the lowest free seat.
@@ -110,6 +124,22 @@ impl Seat {
     }
 }
 
+/// Runs `work` so that the values it interns get consecutive indices even in a thread-local
+/// destructor, where each call would otherwise take a seat of its own.
+pub(crate) fn on_one_seat<R>(work: impl FnOnce() -> R) -> R {
+    struct Restore(Option<Rc<Seat>>);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            HELD.with(|held| held.set(self.0.take()));
+        }
+    }
+
+    let seat = Seat::current();
+    let _restore = Restore(HELD.with(|held| held.replace(Some(seat))));
+    work()
+}
+
 /// Gives up the thread's token together with its thread-local, even if a call that was cut short by
 /// `process::exit` still holds the seat.
 struct ThreadSeat(Rc<Seat>);
@@ -126,5 +156,35 @@ impl Drop for Seat {
         let turns = self.registry.turns.get(self.token.seat_number());
         // Release: pairs with the next holder's claim.
         turns.expect("a held seat is listed").fetch_add(1, Release);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Sender, channel};
+
+    use super::*;
+
+    #[test]
+    fn a_destructor_keeps_a_seat_only_on_request() {
+        struct Report(Sender<[bool; 3]>);
+
+        impl Drop for Report {
+            fn drop(&mut self) {
+                let keeps_seat = || Seat::current().token() == Seat::current().token();
+                self.0
+                    .send([keeps_seat(), on_one_seat(keeps_seat), keeps_seat()])
+                    .unwrap();
+            }
+        }
+
+        thread_local!(static REPORT: OnceCell<Report> = const { OnceCell::new() });
+        let (sender, receiver) = channel();
+        std::thread::spawn(|| {
+            // Thread-locals end in the reverse order of their first use.
+            REPORT.with(|report| drop(report.set(Report(sender))));
+            Seat::current();
+        });
+        assert_eq!(receiver.recv(), Ok([false, true, false]));
     }
 }

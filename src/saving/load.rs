@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
 
 use super::{MAX_GAP, VERSION};
+use crate::engine::on_one_seat;
 use crate::list::HeaderKey;
 use crate::{CapacityError, Entry, HeaderSlice, Internable, Interner};
 
@@ -23,7 +24,7 @@ where
             interner: Self::default(),
             next_index: 0,
         };
-        Part(Level::Table, &mut loader).deserialize(deserializer)?;
+        on_one_seat(|| Part(Level::Table, &mut loader).deserialize(deserializer))?;
         Ok(loader.interner)
     }
 }
@@ -41,8 +42,7 @@ impl<'de, T: Hash + Eq + Deserialize<'de>> Loadable<'de> for T {
     type Owned = T;
 
     fn intern<S: BuildHasher>(value: T, into: &Interner<T, S>) -> Interning<'_, T> {
-        // A sized value needs only an index, which the loader has secured.
-        Ok(into.intern_owned(value))
+        into.try_intern_owned(value)
     }
 }
 

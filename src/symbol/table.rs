@@ -6,6 +6,7 @@ use std::ops::Index;
 
 use super::support::RawSymbol;
 use super::{OwnedSymbolType, SymbolType};
+use crate::engine::on_one_seat;
 use crate::error::or_panic;
 use crate::{CapacityError, ForeignHandle, Id, Interner};
 
@@ -42,14 +43,13 @@ impl<K: OwnedSymbolType> SymbolTable<K> {
 impl<K: SymbolType> SymbolTable<K> {
     #[cold]
     pub(super) fn prefilled() -> Self {
-        loop {
-            let mut texts = Interner::with_capacity(K::KEYWORDS.len());
-            let mut keywords = (0..).zip(K::KEYWORDS);
-            // In a thread-local destructor each call may draw on another block of indices.
-            if keywords.all(|(index, &keyword)| texts.intern_mut(keyword).index() == index) {
-                return Self::over(texts);
+        let mut texts = Interner::with_capacity(K::KEYWORDS.len());
+        on_one_seat(|| {
+            for keyword in K::KEYWORDS {
+                texts.intern_mut(*keyword);
             }
-        }
+        });
+        Self::over(texts)
     }
 
     /// `texts` starts with the keywords.
