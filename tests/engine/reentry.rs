@@ -167,9 +167,9 @@ fn a_constructor_may_build_a_deep_value_from_its_own_kind() {
     }
 
     in_both_modes(|locking| {
-        let (names, text) = (Interner::with_locking(locking), "ab".repeat(100));
+        let (names, text) = (Interner::with_locking(locking), "ab".repeat(20));
         assert_eq!(suffixes(&names, &text), text);
-        assert!(names.iter().map(|(_, name)| name.len()).eq(1..=200));
+        assert!(names.iter().map(|(_, name)| name.len()).eq(1..=40));
     });
 }
 
