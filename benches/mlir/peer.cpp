@@ -1,8 +1,8 @@
 // MLIR's side of the benchmark. It mirrors src/ours.rs, and src/peer.rs builds and drives it.
 //
-// Standard input holds orders. "keys <load> <count> <hits>" is followed by a line for each key and
-// then by the positions of the hits. "run <locking> <threads> <with hits>" takes one sample in a new
-// context, and answers "<fill ns> <hit ns> <distinct handles>".
+// Standard input holds orders. "keys <load> <count> <hits>" is followed by the distinct keys and then
+// by the keys to hit. "run <locking> <threads> <with hits>" takes one sample in a new context, and
+// answers "<fill ns> <hit ns> <distinct handles>".
 
 #include "mlir/IR/AffineExpr.h"
 #include "mlir/IR/BuiltinAttributes.h"
@@ -26,8 +26,8 @@ struct Load {
   std::string name;
   // Every key's bytes, or its numbers, end to end. Key i runs from ends[i] to ends[i + 1].
   std::string text;
-  std::vector<uint32_t> numbers, ends, hits;
-  size_t size() const { return ends.size() - 1; }
+  std::vector<uint32_t> numbers, ends;
+  size_t size, hits;
 };
 
 struct Order {
@@ -51,22 +51,21 @@ static void sample(const Load &load, Order order, Intern intern) {
         std::this_thread::yield();
       return Clock::now();
     };
-    auto call = [&](size_t key) { asm volatile("" : : "r"(intern(key))); };
+    auto callEach = [&](size_t first, size_t key, size_t end) {
+      for (; key < end; ++key)
+        asm volatile("" : : "r"(intern(first + key)));
+    };
     auto share = [&](size_t count, unsigned part) { return count * part / order.threads; };
 
     times[thread][0] = meet(1);
-    for (size_t i = share(load.size(), thread), end = share(load.size(), thread + 1); i < end; ++i)
-      call(i);
+    callEach(0, share(load.size, thread), share(load.size, thread + 1));
     times[thread][1] = Clock::now();
     meet(2);
     if (!order.withHits)
       return;
-    for (size_t i = 0; i < load.size(); ++i)
-      call(i);
+    callEach(0, 0, load.size);
     times[thread][2] = meet(3);
-    size_t count = load.hits.size();
-    for (size_t i = share(count, thread), end = share(count, thread + 1); i < end; ++i)
-      call(load.hits[i]);
+    callEach(load.size, share(load.hits, thread), share(load.hits, thread + 1));
     times[thread][3] = Clock::now();
   };
   std::vector<std::thread> others;
@@ -83,7 +82,7 @@ static void sample(const Load &load, Order order, Intern intern) {
     std::cout << std::chrono::nanoseconds(last - first).count() << ' ';
   }
   llvm::DenseSet<const void *> distinct;
-  for (size_t i = 0; order.withHits && i < load.size(); ++i)
+  for (size_t i = 0; order.withHits && i < load.size; ++i)
     distinct.insert(intern(i));
   std::cout << distinct.size();
 }
@@ -96,6 +95,8 @@ static void run(const Load &load, Order order) {
     return StringRef(load.text.data() + load.ends[key], load.ends[key + 1] - load.ends[key]);
   };
   auto numbers = [&](size_t key) { return &load.numbers[load.ends[key]]; };
+  ArrayRef<uint32_t> used(load.numbers);
+  used = used.take_front(load.ends[load.size + (order.withHits ? load.hits : 0)]);
 
   if (load.name == "string")
     return sample(load, order, [&](size_t key) {
@@ -117,7 +118,7 @@ static void run(const Load &load, Order order) {
     });
   if (load.name == "function-type") {
     std::vector<Type> types;
-    for (uint32_t number : load.numbers)
+    for (uint32_t number : used)
       types.push_back(IntegerType::get(cx, number + 1));
     return sample(load, order, [&](size_t key) {
       ArrayRef<Type> all(&types[load.ends[key]], load.ends[key + 1] - load.ends[key]);
@@ -129,7 +130,7 @@ static void run(const Load &load, Order order) {
     std::string name{char('a' + i / 26), char('a' + i % 26)};
     pool.emplace_back(StringAttr::get(cx, name + "_name"), IntegerAttr::get(IntegerType::get(cx, 64), i));
   }
-  for (uint32_t number : load.numbers)
+  for (uint32_t number : used)
     entries.emplace_back(pool[number / kPool].getName(), pool[number % kPool].getValue());
   sample(load, order, [&](size_t key) {
     ArrayRef<NamedAttribute> all(&entries[load.ends[key]], load.ends[key + 1] - load.ends[key]);
@@ -139,8 +140,8 @@ static void run(const Load &load, Order order) {
 
 static Load readLoad() {
   Load load;
-  size_t count, hits, length;
-  std::cin >> load.name >> count >> hits;
+  std::cin >> load.name >> load.size >> load.hits;
+  size_t count = load.size + load.hits, length;
   bool isText = load.name == "string" || load.name == "operation-name";
   load.ends.push_back(0);
   for (std::string word; count--;) {
@@ -153,8 +154,6 @@ static Load readLoad() {
     }
     load.ends.push_back(isText ? load.text.size() : load.numbers.size());
   }
-  while (hits--)
-    std::cin >> load.hits.emplace_back();
   return load;
 }
 

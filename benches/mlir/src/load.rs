@@ -9,9 +9,6 @@ use fastrand::Rng;
 /// How many names and how many values dictionaries draw on. `peer.cpp` has the same number.
 pub const POOL: u32 = 512;
 
-/// The calls in a timed run of hits.
-const HITS: usize = 200_000;
-
 /// What is interned. The variants' doc comments say what a key is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Kind {
@@ -74,38 +71,49 @@ fn words(rng: &mut Rng, count: Range<usize>) -> Vec<u32> {
     words.join(&u32::from(b'_'))
 }
 
-/// Distinct keys, laid end to end, and the order in which they are hit.
+/// The distinct keys and then the keys to hit, end to end, so that reading them costs neither side a
+/// cache miss.
 pub struct Load {
     pub kind: Kind,
+    /// The number of distinct keys.
+    pub size: usize,
+    pub hits: usize,
     pub text: String,
     pub numbers: Vec<u32>,
     ends: Vec<u32>,
-    pub hits: Vec<u32>,
 }
 
 impl Load {
-    pub fn new(kind: Kind, size: u32) -> Self {
+    pub fn new(kind: Kind, size: u32, hits: usize) -> Self {
         let mut rng = Rng::with_seed(size.into());
-        let (mut seen, mut numbers, mut ends) = (HashSet::new(), Vec::new(), vec![0]);
-        while seen.len() < size as usize {
-            let key = kind.random_key(&mut rng, size);
-            if seen.insert(key.clone()) {
-                numbers.extend(key);
-                ends.push(numbers.len() as u32);
-            }
+        let mut seen = HashSet::new();
+        let keys: Vec<_> = std::iter::repeat_with(|| kind.random_key(&mut rng, size))
+            .filter(|key| seen.insert(key.clone()))
+            .take(size as usize)
+            .collect();
+        let (mut numbers, mut ends) = (Vec::new(), vec![0]);
+        for key in keys
+            .iter()
+            .chain((0..hits).map(|_| &keys[rng.usize(..keys.len())]))
+        {
+            numbers.extend(key);
+            ends.push(numbers.len() as u32);
         }
         let bytes = numbers.iter().filter(|_| kind.is_text());
         Self {
             kind,
+            size: keys.len(),
+            hits,
             text: bytes.map(|&byte| char::from(byte as u8)).collect(),
             numbers,
             ends,
-            hits: (0..HITS).map(|_| rng.u32(0..size)).collect(),
         }
     }
 
-    pub fn size(&self) -> usize {
-        self.ends.len() - 1
+    /// The numbers of all the keys that a sample uses.
+    pub fn numbers_for(&self, order: Order) -> &[u32] {
+        let keys = self.size + if order.with_hits { self.hits } else { 0 };
+        &self.numbers[..self.ends[keys] as usize]
     }
 
     /// Where a key lies in `text` and in `numbers`.
@@ -139,8 +147,7 @@ mod tests {
     #[test]
     fn every_key_gets_its_own_handle() {
         for &kind in Kind::value_variants() {
-            let mut load = Load::new(kind, 300);
-            load.hits.truncate(100);
+            let load = Load::new(kind, 300, 100);
             let order = Order {
                 locking: true,
                 threads: 2,

@@ -23,6 +23,9 @@ const MODES: [(&str, bool, usize); 3] = [
     ("2 threads", true, 2),
 ];
 
+/// The calls in a timed run of hits.
+const HITS: usize = 200_000;
+
 /// A small load fills new contexts until it has made about this many calls.
 const FILL_CALLS: usize = 20_000;
 
@@ -66,7 +69,7 @@ fn main() -> Result<()> {
     for &kind in kinds {
         for &size in &options.sizes {
             cells.extend(measure(
-                &Load::new(kind, size),
+                &Load::new(kind, size, HITS),
                 options.rounds.get(),
                 peer.as_mut(),
             )?);
@@ -104,7 +107,7 @@ fn measure(load: &Load, rounds: usize, mut peer: Option<&mut Peer>) -> Result<Ve
     let mut cells = MODES.map(|(mode, ..)| {
         ["fill", "hit"].map(|phase| Cell {
             load: load.kind.name(),
-            size: load.size(),
+            size: load.size,
             mode,
             phase,
             ..Cell::default()
@@ -135,7 +138,7 @@ fn per_call(
     order: Order,
     mut run: impl FnMut(Order) -> Result<Sample>,
 ) -> Result<Sample> {
-    let fills = FILL_CALLS.div_ceil(load.size()).min(100);
+    let fills = FILL_CALLS.div_ceil(load.size).min(100);
     let mut fill = 0.0;
     for _ in 1..fills {
         fill += run(Order {
@@ -146,14 +149,14 @@ fn per_call(
     }
     let last = run(order)?;
     ensure!(
-        last.distinct == load.size(),
+        last.distinct == load.size,
         "{} keys gave {} handles",
-        load.size(),
+        load.size,
         last.distinct
     );
     Ok(Sample {
-        fill: (fill + last.fill) / (fills * load.size()) as f64,
-        hit: last.hit / load.hits.len() as f64,
+        fill: (fill + last.fill) / (fills * load.size) as f64,
+        hit: last.hit / load.hits as f64,
         ..last
     })
 }

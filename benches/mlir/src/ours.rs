@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::hash::Hash;
 use std::hint::black_box;
+use std::ops::Range;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -48,7 +49,7 @@ pub fn run(load: &Load, order: Order) -> Sample {
         }),
         Kind::FunctionType => {
             let ty = |number: &u32| integer(number + 1, Signedness::Signless);
-            let types: Vec<_> = load.numbers.iter().map(ty).collect();
+            let types: Vec<_> = load.numbers_for(order).iter().map(ty).collect();
             sample(load, order, |key| {
                 let all = &types[load.span(key)];
                 let (inputs, results) = all.split_at(all.len() - 1);
@@ -56,7 +57,7 @@ pub fn run(load: &Load, order: Order) -> Sample {
             })
         }
         Kind::Dictionary => {
-            let entries = dictionary_entries(cx, load);
+            let entries = dictionary_entries(cx, load.numbers_for(order));
             sample(load, order, |key| {
                 cx.dictionary_attr(&entries[load.span(key)])
                     .expect("valid entries")
@@ -65,7 +66,7 @@ pub fn run(load: &Load, order: Order) -> Sample {
     }
 }
 
-fn dictionary_entries(cx: &IrContext, load: &Load) -> Vec<NamedAttribute> {
+fn dictionary_entries(cx: &IrContext, numbers: &[u32]) -> Vec<NamedAttribute> {
     let letter = |position: u32| char::from(b'a' + position as u8);
     let pool: Vec<_> = (0..POOL)
         .map(|i| NamedAttribute {
@@ -79,7 +80,7 @@ fn dictionary_entries(cx: &IrContext, load: &Load) -> Vec<NamedAttribute> {
         name: pool[(number / POOL) as usize].name,
         value: pool[(number % POOL) as usize].value,
     };
-    load.numbers.iter().map(entry).collect()
+    numbers.iter().map(entry).collect()
 }
 
 /// The threads share out the keys to fill, each look every key up once untimed, which warms MLIR's
@@ -87,6 +88,9 @@ fn dictionary_entries(cx: &IrContext, load: &Load) -> Vec<NamedAttribute> {
 fn sample<H: Eq + Hash>(load: &Load, order: Order, intern: impl Fn(usize) -> H + Sync) -> Sample {
     // Relaxed: the count only lines the threads up, and publishes nothing.
     let arrived = AtomicUsize::new(0);
+    let call_each = |first: usize, keys: Range<usize>| {
+        keys.for_each(|key| drop(black_box(intern(first + key))));
+    };
     let work = |thread: usize| {
         if let Some(&core) = CORES.iter().cycle().nth(thread) {
             core_affinity::set_for_current(core);
@@ -98,21 +102,18 @@ fn sample<H: Eq + Hash>(load: &Load, order: Order, intern: impl Fn(usize) -> H +
             }
             Instant::now()
         };
-        let call = |key| drop(black_box(intern(key)));
         let share = |count| count * thread / order.threads..count * (thread + 1) / order.threads;
 
         let start = meet(1);
-        share(load.size()).for_each(call);
+        call_each(0, share(load.size));
         let fill = (start, Instant::now());
         meet(2);
         if !order.with_hits {
             return [fill, (start, start)];
         }
-        (0..load.size()).for_each(call);
+        call_each(0, 0..load.size);
         let start = meet(3);
-        for &key in &load.hits[share(load.hits.len())] {
-            call(key as usize);
-        }
+        call_each(load.size, share(load.hits));
         [fill, (start, Instant::now())]
     };
     let times: Vec<_> = thread::scope(|scope| {
@@ -131,7 +132,7 @@ fn sample<H: Eq + Hash>(load: &Load, order: Order, intern: impl Fn(usize) -> H +
         let (first, last) = spans.fold(times[0][phase], |a, b| (a.0.min(b.0), a.1.max(b.1)));
         (last - first).as_nanos() as f64
     });
-    let keys = (0..load.size()).filter(|_| order.with_hits);
+    let keys = (0..load.size).filter(|_| order.with_hits);
     Sample {
         fill,
         hit,

@@ -21,10 +21,10 @@ pub struct Peer {
 impl Peer {
     /// Starts the program, building it in `folder` if need be. `None` if MLIR is not installed.
     pub fn start(llvm_config: &str, folder: &Path) -> Result<Option<Self>> {
-        let Ok(output) = Command::new(llvm_config)
+        let query = Command::new(llvm_config)
             .args(["--version", "--includedir", "--libdir"])
-            .output()
-        else {
+            .output();
+        let Some(output) = query.ok().filter(|output| output.status.success()) else {
             return Ok(None);
         };
         let facts = String::from_utf8(output.stdout)?;
@@ -82,22 +82,18 @@ impl Peer {
 
     pub fn send(&mut self, load: &Load) -> Result<()> {
         let out = &mut self.orders;
-        writeln!(
-            out,
-            "keys {} {} {}",
-            load.kind.name(),
-            load.size(),
-            load.hits.len()
-        )?;
-        for span in (0..load.size()).map(|key| load.span(key)) {
+        writeln!(out, "keys {} {} {}", load.kind.name(), load.size, load.hits)?;
+        for span in (0..load.size + load.hits).map(|key| load.span(key)) {
             if load.kind.is_text() {
                 writeln!(out, "{}", &load.text[span])?;
             } else {
                 write!(out, "{} ", span.len())?;
-                write_numbers(out, &load.numbers[span])?;
+                for number in &load.numbers[span] {
+                    write!(out, "{number} ")?;
+                }
             }
         }
-        write_numbers(out, &load.hits)
+        Ok(())
     }
 
     pub fn run(&mut self, order: Order) -> Result<Sample> {
@@ -121,11 +117,4 @@ impl Peer {
         ensure!(self.child.wait()?.success(), "MLIR's side failed");
         Ok(())
     }
-}
-
-fn write_numbers(out: &mut impl Write, numbers: &[u32]) -> Result<()> {
-    numbers
-        .iter()
-        .try_for_each(|number| write!(out, "{number} "))?;
-    Ok(writeln!(out)?)
 }
