@@ -22,7 +22,7 @@ impl Part {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_owner(self, cx: &IrContext) -> Result<()> {
         match self {
             Self::Type(ty) => cx.resolve(ty.0).map(drop)?,

@@ -8,8 +8,7 @@ use std::{fmt, ops};
 
 use uniquer::Id;
 
-use self::node::Node;
-use self::simplify::Simplifier;
+use self::node::{Key, Node};
 use crate::error::ensure;
 use crate::{IrContext, Printer, Result};
 
@@ -21,7 +20,7 @@ impl AffineExpr {
     /// The outermost node.
     #[inline]
     pub fn kind(self, cx: &IrContext) -> AffineKind {
-        cx[self.0].kind
+        cx[self.0].kind()
     }
 
     /// A small number that is unique within the context, for side tables.
@@ -37,7 +36,7 @@ impl AffineExpr {
 
     /// Checks that a map with so many dimensions and symbols declares every variable.
     pub(crate) fn check_variables(self, cx: &IrContext, dims: u32, symbols: u32) -> Result<()> {
-        let node = cx.resolve(self.0)?;
+        let node = &cx.resolve(self.0)?.value;
         if let Some(dim) = node.last_dim {
             ensure!(
                 dim < dims,
@@ -55,7 +54,7 @@ impl AffineExpr {
 }
 
 /// The outermost node of an affine expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AffineKind {
     /// `d0`, `d1`...
     Dim(u32),
@@ -106,28 +105,43 @@ pub struct Affine<'c> {
 
 /// The right operand of an affine operator: an [`Affine`], an [`AffineExpr`] or an `i64`.
 pub trait AffineOperand {
+    /// `left op self`, simplified.
+    fn apply_to(self, left: Affine<'_>, op: AffineOp) -> Affine<'_>;
+
     /// The operand as an expression of `cx`.
     fn into_affine(self, cx: &IrContext) -> Affine<'_>;
 }
 
 impl AffineOperand for i64 {
     #[inline]
+    fn apply_to(self, left: Affine<'_>, op: AffineOp) -> Affine<'_> {
+        let key = Key::WithConstant(op, left.expr, self);
+        simplify::apply(op, left, key, move || self.into_affine(left.cx))
+    }
+
+    #[inline]
     fn into_affine(self, cx: &IrContext) -> Affine<'_> {
         cx.affine_constant(self)
     }
 }
 
-impl AffineOperand for AffineExpr {
+impl<E: Into<AffineExpr>> AffineOperand for E {
+    #[inline]
+    fn apply_to(self, left: Affine<'_>, op: AffineOp) -> Affine<'_> {
+        let right = self.into_affine(left.cx);
+        simplify::apply(op, left, Key::binary(op, left, right), move || right)
+    }
+
     #[inline]
     fn into_affine(self, cx: &IrContext) -> Affine<'_> {
-        cx.affine(self)
+        cx.affine(self.into())
     }
 }
 
-impl AffineOperand for Affine<'_> {
+impl From<Affine<'_>> for AffineExpr {
     #[inline]
-    fn into_affine(self, cx: &IrContext) -> Affine<'_> {
-        cx.affine(self.expr)
+    fn from(affine: Affine<'_>) -> Self {
+        affine.expr
     }
 }
 
@@ -141,14 +155,14 @@ impl<'c> Affine<'c> {
     /// The outermost node.
     #[inline]
     pub fn kind(self) -> AffineKind {
-        self.node.kind
+        self.node.kind()
     }
 
     /// The value, if this is a constant.
     #[inline]
     pub fn as_constant(self) -> Option<i64> {
-        match self.node.kind {
-            AffineKind::Constant(value) => Some(value),
+        match self.node.key {
+            Key::Constant(value) => Some(value),
             _ => None,
         }
     }
@@ -156,19 +170,19 @@ impl<'c> Affine<'c> {
     /// Whether the expression has no dimension in it.
     #[inline]
     pub fn is_symbolic(self) -> bool {
-        self.node.last_dim.is_none()
+        self.node.value.last_dim.is_none()
     }
 
     /// A number that divides the expression at every point.
     #[inline]
     pub fn known_divisor(self) -> u64 {
-        self.node.divisor
+        self.node.value.divisor
     }
 
     /// `self op right`, simplified.
     #[inline]
     pub fn apply(self, op: AffineOp, right: impl AffineOperand) -> Self {
-        Simplifier::new().build(op, self, right.into_affine(self.cx))
+        right.apply_to(self, op)
     }
 
     /// `self floordiv divisor`
@@ -186,7 +200,7 @@ impl<'c> Affine<'c> {
     /// The operands, if the outermost node is `op`.
     #[inline]
     pub(crate) fn operands_of(self, op: AffineOp) -> Option<(Self, Self)> {
-        match self.node.kind {
+        match self.kind() {
             AffineKind::Binary(ours, left, right) if ours == op => {
                 Some((self.cx.affine(left), self.cx.affine(right)))
             }
@@ -197,8 +211,12 @@ impl<'c> Affine<'c> {
     /// `(x, c)`, if this is `x op c` for a constant `c`.
     #[inline]
     pub(crate) fn constant_operand_of(self, op: AffineOp) -> Option<(Self, i64)> {
-        let (left, right) = self.operands_of(op)?;
-        Some((left, right.as_constant()?))
+        match self.node.key {
+            Key::WithConstant(ours, left, value) if ours == op => {
+                Some((self.cx.affine(left), value))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -261,19 +279,19 @@ impl IrContext {
     /// The dimension at `position`.
     #[inline]
     pub fn affine_dim(&self, position: u32) -> Affine<'_> {
-        Node::dim(self, position)
+        Affine::leaf(self, Key::Dim(position))
     }
 
     /// The symbol at `position`.
     #[inline]
     pub fn affine_symbol(&self, position: u32) -> Affine<'_> {
-        Node::symbol(self, position)
+        Affine::leaf(self, Key::Symbol(position))
     }
 
     /// A constant.
     #[inline]
     pub fn affine_constant(&self, value: i64) -> Affine<'_> {
-        Node::constant(self, value)
+        Affine::leaf(self, Key::Constant(value))
     }
 
     /// Pairs an expression with this context, to apply operators to it.

@@ -1,114 +1,129 @@
 //! The stored form of an affine expression, with the facts that would otherwise need a walk.
 
-use std::borrow::Borrow;
 use std::hash::{Hash, Hasher};
 
 use num_integer::Integer;
+use uniquer::Entry;
 
 use super::{Affine, AffineExpr, AffineKind, AffineOp};
 use crate::IrContext;
+use crate::keyed::Keyed;
 
-pub(super) struct Node {
-    pub kind: AffineKind,
+pub(super) type Node = Keyed<Key, Facts>;
+
+/// A node's identity. A constant right operand stands in it by value, so that `x + 4` is found
+/// without looking 4 up first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Key {
+    Dim(u32),
+    Symbol(u32),
+    Constant(i64),
+    Binary(AffineOp, AffineExpr, AffineExpr),
+    WithConstant(AffineOp, AffineExpr, i64),
+}
+
+pub(super) struct Facts {
+    /// The handle of the constant in [`Key::WithConstant`].
+    constant: Option<AffineExpr>,
     pub divisor: u64,
     pub last_dim: Option<u32>,
     pub last_symbol: Option<u32>,
+    /// Whether it is known that no rule rewrites the node, so that finding it is all there is to do.
+    pub is_final: bool,
 }
 
-impl Hash for AffineKind {
-    /// One word a node. The few kinds that can share a word are told apart by `Eq`.
+impl Hash for Key {
+    /// Two words a node. The few keys that can share them are told apart by `Eq`.
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(match *self {
-            Self::Constant(value) => value as u64,
-            Self::Dim(position) => 1 << 63 | u64::from(position),
-            Self::Symbol(position) => 1 << 62 | u64::from(position),
-            Self::Binary(op, left, right) => {
-                let operands = u64::from(left.index()) << 32 | u64::from(right.index());
-                operands ^ (op as u64 + 3) << 59
-            }
-        });
+        let head = |op: AffineOp, left: AffineExpr| (op as u64 + 1) << 32 | u64::from(left.index());
+        let words = match *self {
+            Self::Constant(value) => (0, value as u64),
+            Self::Dim(position) => (1, position.into()),
+            Self::Symbol(position) => (2, position.into()),
+            Self::Binary(op, left, right) => (head(op, left), right.index().into()),
+            Self::WithConstant(op, left, value) => (!head(op, left), value as u64),
+        };
+        words.hash(state);
     }
 }
 
-impl Hash for Node {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.kind.hash(state);
-    }
-}
-
-impl PartialEq for Node {
-    fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind
-    }
-}
-
-impl Eq for Node {}
-
-impl Borrow<AffineKind> for Node {
+impl Key {
     #[inline]
-    fn borrow(&self) -> &AffineKind {
-        &self.kind
+    pub fn binary(op: AffineOp, left: Affine<'_>, right: Affine<'_>) -> Self {
+        match right.as_constant() {
+            Some(value) => Self::WithConstant(op, left.expr, value),
+            None => Self::Binary(op, left.expr, right.expr),
+        }
     }
 }
 
 impl Node {
     #[inline]
-    pub fn dim(cx: &IrContext, position: u32) -> Affine<'_> {
-        intern(cx, AffineKind::Dim(position), || (1, Some(position), None))
+    pub(super) fn kind(&self) -> AffineKind {
+        match self.key {
+            Key::Dim(position) => AffineKind::Dim(position),
+            Key::Symbol(position) => AffineKind::Symbol(position),
+            Key::Constant(value) => AffineKind::Constant(value),
+            Key::Binary(op, left, right) => AffineKind::Binary(op, left, right),
+            Key::WithConstant(op, left, _) => {
+                AffineKind::Binary(op, left, self.value.constant.expect("`binary` sets it"))
+            }
+        }
     }
 
     #[inline]
-    pub fn symbol(cx: &IrContext, position: u32) -> Affine<'_> {
-        intern(cx, AffineKind::Symbol(position), || {
-            (1, None, Some(position))
-        })
-    }
-
-    #[inline]
-    pub fn constant(cx: &IrContext, value: i64) -> Affine<'_> {
-        intern(cx, AffineKind::Constant(value), || {
-            (value.unsigned_abs(), None, None)
-        })
-    }
-
-    /// Interns `left op right` as it stands.
-    #[inline]
-    pub fn binary<'c>(op: AffineOp, left: Affine<'c>, right: Affine<'c>) -> Affine<'c> {
-        intern(
-            left.cx,
-            AffineKind::Binary(op, left.expr, right.expr),
-            || {
-                (
-                    known_divisor(op, left, right),
-                    left.node.last_dim.max(right.node.last_dim),
-                    left.node.last_symbol.max(right.node.last_symbol),
-                )
-            },
-        )
+    pub(super) fn binary(
+        op: AffineOp,
+        left: Affine<'_>,
+        right: Affine<'_>,
+        is_final: bool,
+    ) -> Self {
+        let (a, b) = (&left.node.value, &right.node.value);
+        let value = Facts {
+            constant: right.as_constant().map(|_| right.expr),
+            divisor: known_divisor(op, left, right),
+            last_dim: a.last_dim.max(b.last_dim),
+            last_symbol: a.last_symbol.max(b.last_symbol),
+            is_final,
+        };
+        Self {
+            key: Key::binary(op, left, right),
+            value,
+        }
     }
 }
 
-/// `facts` gives the divisor, the last dimension and the last symbol, and runs only on a miss.
-#[inline]
-fn intern(
-    cx: &IrContext,
-    kind: AffineKind,
-    facts: impl FnOnce() -> (u64, Option<u32>, Option<u32>),
-) -> Affine<'_> {
-    let entry = cx.intern_with::<Node, _>(&kind, || {
-        let (divisor, last_dim, last_symbol) = facts();
-        Node {
-            kind,
-            divisor,
-            last_dim,
-            last_symbol,
+impl<'c> Affine<'c> {
+    #[inline]
+    pub(super) fn from_entry(cx: &'c IrContext, entry: Entry<'c, Node>) -> Self {
+        Self {
+            cx,
+            expr: AffineExpr(entry.id()),
+            node: entry.value(),
         }
-    });
-    Affine {
-        cx,
-        expr: AffineExpr(entry.id()),
-        node: entry.value(),
+    }
+
+    /// Interns a dimension, a symbol or a constant.
+    #[inline(always)]
+    pub(super) fn leaf(cx: &'c IrContext, key: Key) -> Self {
+        let entry = cx.intern_with::<Node, _>(&key, || {
+            let (divisor, last_dim, last_symbol) = match key {
+                Key::Dim(position) => (1, Some(position), None),
+                Key::Symbol(position) => (1, None, Some(position)),
+                Key::Constant(value) => (value.unsigned_abs(), None, None),
+                Key::Binary(..) | Key::WithConstant(..) => unreachable!("not a leaf"),
+            };
+            let value = Facts {
+                constant: None,
+                divisor,
+                last_dim,
+                last_symbol,
+                is_final: true,
+            };
+            Node { key, value }
+        });
+        Self::from_entry(cx, entry)
     }
 }
 

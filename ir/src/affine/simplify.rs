@@ -3,37 +3,88 @@
 //! The first rule that matches wins, and its result is built through the same rules. In the comments,
 //! `c` and `k` are constants. A rule whose arithmetic would overflow does not match.
 
-use super::node::Node;
+use uniquer::CapacityError;
+
+use super::node::{Key, Node};
 use crate::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
-use crate::{Affine, AffineKind, AffineOp};
+use crate::{Affine, AffineOp};
 
 /// Rewrites follow the operands down, so one operator gets this much stack and time. What lies beyond
 /// stays unsimplified, which has the same value. A sum of 256 terms is still divided term by term.
 const MAX_DEPTH: u32 = 256;
 const MAX_STEPS: u32 = 1 << 16;
 
+/// `a op right`, simplified, where `key` is that of the node as it stands.
+///
+/// A node is interned only if no rule applies to it, so the rules run only when the lookup misses.
+#[inline(always)]
+pub(super) fn apply<'c>(
+    op: AffineOp,
+    a: Affine<'c>,
+    key: Key,
+    right: impl Fn() -> Affine<'c>,
+) -> Affine<'c> {
+    let make = || {
+        let (mut simplifier, b) = (Simplifier::default(), right());
+        match simplifier.rewrite_or_reorder(op, a, b) {
+            Some(rewritten) => Err(NoNode::Rewritten(rewritten)),
+            None => Ok(simplifier.node(op, a, b)),
+        }
+    };
+    match a.cx.try_intern_with::<Node, _, _>(&key, make) {
+        Ok(entry) if entry.value().value.is_final => Affine::from_entry(a.cx, entry),
+        Ok(_) => Simplifier::default().build(op, a, right()),
+        Err(NoNode::Rewritten(rewritten)) => rewritten,
+        Err(NoNode::Full(error)) => panic!("{error}"),
+    }
+}
+
+enum NoNode<'c> {
+    Rewritten(Affine<'c>),
+    Full(CapacityError),
+}
+
+impl From<CapacityError> for NoNode<'_> {
+    fn from(error: CapacityError) -> Self {
+        Self::Full(error)
+    }
+}
+
 /// The budget of one operator.
-pub(super) struct Simplifier {
+#[derive(Default)]
+struct Simplifier {
     depth: u32,
     steps: u32,
+    has_given_up: bool,
 }
 
 impl Simplifier {
-    #[inline]
-    pub fn new() -> Self {
-        Self { depth: 0, steps: 0 }
+    fn build<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Affine<'c> {
+        self.rewrite_or_reorder(op, a, b)
+            .unwrap_or_else(|| self.intern(op, a, b))
     }
 
     #[inline]
-    pub fn build<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Affine<'c> {
-        if let Some(rewritten) = self.rewrite(op, a, b) {
-            return rewritten;
-        }
-        if matches!(op, Add | Mul) && variables_out_of_order(a, b) {
-            Node::binary(op, b, a)
-        } else {
-            Node::binary(op, a, b)
-        }
+    fn node(&self, op: AffineOp, a: Affine<'_>, b: Affine<'_>) -> Node {
+        Node::binary(op, a, b, !self.has_given_up)
+    }
+
+    fn intern<'c>(&self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Affine<'c> {
+        let entry =
+            a.cx.intern_with::<Node, _>(&Key::binary(op, a, b), || self.node(op, a, b));
+        Affine::from_entry(a.cx, entry)
+    }
+
+    #[inline]
+    fn rewrite_or_reorder<'c>(
+        &mut self,
+        op: AffineOp,
+        a: Affine<'c>,
+        b: Affine<'c>,
+    ) -> Option<Affine<'c>> {
+        self.rewrite(op, a, b).or_else(|| {
+            (matches!(op, Add | Mul) && variables_out_of_order(a, b)).then(|| self.intern(op, b, a))
+        })
     }
 
     fn with_constant<'c>(&mut self, op: AffineOp, a: Affine<'c>, c: i64) -> Affine<'c> {
@@ -47,6 +98,7 @@ impl Simplifier {
             return Some(b.cx.affine_constant(op.evaluate(a, c).filter(|_| is_folded)?));
         }
         if self.depth == MAX_DEPTH || self.steps == MAX_STEPS {
+            self.has_given_up = true;
             return None;
         }
         self.depth += 1;
@@ -180,8 +232,8 @@ fn divides(c: i64, expr: Affine<'_>) -> bool {
 /// Two bare variables go dimensions first, then by position.
 #[inline]
 fn variables_out_of_order(a: Affine<'_>, b: Affine<'_>) -> bool {
-    use AffineKind::{Dim, Symbol};
-    match (a.kind(), b.kind()) {
+    use Key::{Dim, Symbol};
+    match (a.node.key, b.node.key) {
         (Dim(a), Dim(b)) | (Symbol(a), Symbol(b)) => a > b,
         (Symbol(_), Dim(_)) => true,
         _ => false,

@@ -1,5 +1,6 @@
 //! Dictionaries, which are found without sorting their entries or reading their names.
 
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
 use smallvec::SmallVec;
@@ -8,7 +9,7 @@ use super::StoredAttribute;
 use crate::error::{ensure, refuse};
 use crate::{Attribute, IrContext, Part, Result};
 
-/// Up to this many entries, searching for each one is quicker than sorting them.
+/// Up to this many entries, searching for each one is quicker than hashing them.
 const FEW: usize = 16;
 
 /// One entry of a dictionary.
@@ -66,24 +67,18 @@ impl PartialEq for DictionaryAttr<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.entries, other.entries);
-        if ours.len() != theirs.len() {
-            return false;
-        }
-        if ours.len() <= FEW {
-            return ours
-                .iter()
-                .all(|entry| theirs.iter().any(|other| other == entry));
-        }
-        ours == theirs || sorted_by_handle(ours) == sorted_by_handle(theirs)
+        ours.len() == theirs.len() && (ours == theirs || has_all(theirs, ours))
     }
 }
 
 impl Eq for DictionaryAttr<'_> {}
 
-fn sorted_by_handle(entries: &[NamedAttribute]) -> Vec<NamedAttribute> {
-    let mut entries = entries.to_vec();
-    entries.sort_unstable();
-    entries
+fn has_all(entries: &[NamedAttribute], wanted: &[NamedAttribute]) -> bool {
+    if entries.len() <= FEW {
+        return wanted.iter().all(|entry| entries.contains(entry));
+    }
+    let entries: HashSet<_> = entries.iter().collect();
+    wanted.iter().all(|entry| entries.contains(entry))
 }
 
 /// # Dictionaries
@@ -124,8 +119,9 @@ impl IrContext {
     }
 
     fn store_dictionary(&self, entries: &[NamedAttribute]) -> Result<StoredAttribute> {
-        let mut by_name = SmallVec::<[(&[u8], NamedAttribute); FEW]>::with_capacity(entries.len());
-        for &entry in entries {
+        let mut previous: &[u8] = &[];
+        let mut is_sorted = true;
+        for entry in entries {
             let name = entry
                 .name
                 .expect_string(self, "a dictionary entry's name")?;
@@ -134,23 +130,23 @@ impl IrContext {
                 "a dictionary entry's name cannot be empty"
             );
             Part::from(entry.value).check_owner(self)?;
-            by_name.push((name, entry));
-        }
-        // Most names differ in their first byte, and comparing that needs no call to `memcmp`.
-        let order = |a: &[u8], b: &[u8]| a[0].cmp(&b[0]).then_with(|| a.cmp(b));
-        by_name.sort_unstable_by(|a, b| order(a.0, b.0));
-        if let Some(pair) = by_name
-            .windows(2)
-            .find(|pair| order(pair[0].0, pair[1].0).is_eq())
-        {
-            refuse!(
-                "a dictionary has the name {} twice",
-                pair[0].1.name.brief(self)
-            );
+            // Most names differ in their first byte, and comparing that needs no call to `memcmp`.
+            is_sorted &= previous.first() < name.first() || previous < name;
+            previous = name;
         }
         let mut entries = SmallVec::from_slice(entries);
-        for (entry, sorted) in entries.iter_mut().zip(&by_name) {
-            *entry = sorted.1;
+        if !is_sorted {
+            let name = |entry: &NamedAttribute| entry.name.as_bytes(self);
+            entries.sort_unstable_by_key(name);
+            if let Some(pair) = entries
+                .windows(2)
+                .find(|pair| name(&pair[0]) == name(&pair[1]))
+            {
+                refuse!(
+                    "a dictionary has the name {} twice",
+                    pair[0].name.brief(self)
+                );
+            }
         }
         Ok(StoredAttribute::Dictionary { entries })
     }

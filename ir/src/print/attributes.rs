@@ -156,8 +156,11 @@ impl Printer<'_> {
         let given = self
             .aliases
             .and_then(|aliases| aliases.distinct_number(attr));
-        let next = self.distinct_numbers.len();
-        given.unwrap_or_else(|| *self.distinct_numbers.entry(attr).or_insert(next))
+        given.unwrap_or_else(|| {
+            let numbers = &mut self.memory().distinct_numbers;
+            let next = numbers.len();
+            *numbers.entry(attr).or_insert(next)
+        })
     }
 
     pub(super) fn boolean(&mut self, value: bool) -> &mut Self {

@@ -9,7 +9,7 @@ mod dense;
 mod text;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use self::attributes::Elision;
@@ -56,14 +56,20 @@ pub struct Printer<'a> {
     cx: &'a IrContext,
     out: &'a mut String,
     aliases: Option<&'a dyn Aliases>,
-    distinct_numbers: BTreeMap<Attribute, usize>,
-    /// The parts being printed that could contain themselves.
-    open: BTreeSet<Part>,
+    /// Made on first use, since most printers print one simple type and are dropped.
+    memory: Option<Box<Memory>>,
     depth: u32,
     /// While not recursing: the jobs that were asked for, each with its place in the output.
     deferred: Option<Vec<(usize, Job)>>,
     /// No job starts once the output is longer than this.
     limit: usize,
+}
+
+#[derive(Default)]
+struct Memory {
+    distinct_numbers: HashMap<Attribute, usize>,
+    /// The parts being printed that could contain themselves.
+    open: HashSet<Part>,
 }
 
 /// A request to print a child.
@@ -90,8 +96,7 @@ impl<'a> Printer<'a> {
             cx,
             out,
             aliases: None,
-            distinct_numbers: BTreeMap::new(),
-            open: BTreeSet::new(),
+            memory: None,
             depth: 0,
             deferred: None,
             limit: usize::MAX,
@@ -170,6 +175,10 @@ impl<'a> Printer<'a> {
         self.request(Job::Expr(expr))
     }
 
+    fn memory(&mut self) -> &mut Memory {
+        self.memory.get_or_insert_default()
+    }
+
     fn part(&mut self, part: Part) {
         match part {
             Part::Type(ty) => self.ty(ty),
@@ -179,7 +188,7 @@ impl<'a> Printer<'a> {
 
     fn dialect_value(&mut self, sigil: &str, part: Part, value: DialectValue<'_>) -> &mut Self {
         self.text(sigil).text(value.dialect()).text(".");
-        let is_recursive = !self.open.insert(part);
+        let is_recursive = !self.memory().open.insert(part);
         value.0.print(self, is_recursive);
         if !is_recursive {
             self.request(Job::Close(part));
@@ -238,7 +247,7 @@ impl<'a> Printer<'a> {
             Job::Location(attr) => self.print_location(attr),
             Job::Expr(expr) => self.print_expr(expr, false),
             Job::Operand(expr) => self.print_expr(expr, true),
-            Job::Close(part) => drop(self.open.remove(&part)),
+            Job::Close(part) => drop(self.memory().open.remove(&part)),
         }
     }
 }

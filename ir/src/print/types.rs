@@ -104,7 +104,7 @@ impl Printer<'_> {
         self.string(identified.name.as_bytes());
         match identified.body() {
             None => self.text(", opaque"),
-            Some(body) if self.open.insert(ty.into()) => self
+            Some(body) if self.memory().open.insert(ty.into()) => self
                 .text(", ")
                 .struct_body(body)
                 .request(Job::Close(ty.into())),

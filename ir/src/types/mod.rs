@@ -110,8 +110,8 @@ kinds! {
 
 #[inline]
 fn concatenate(first: &[Type], second: &[Type]) -> TypeList {
-    let mut types = TypeList::with_capacity(first.len() + second.len());
-    types.extend(first.iter().chain(second).copied());
+    let mut types = TypeList::from_slice(first);
+    second.iter().for_each(|&ty| types.push(ty));
     types
 }
 

@@ -35,7 +35,8 @@ impl IntegerType {
 impl Hash for IntegerType {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(u64::from(self.width) | (self.signedness as u64) << 32);
+        // The upper half is never 0, or a narrow integer would share its hash with a float format.
+        state.write_u64(u64::from(self.width) | (self.signedness as u64 + 1) << 32);
     }
 }
 
@@ -134,9 +135,11 @@ pub struct FunctionType<'a> {
 impl Hash for FunctionType<'_> {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64((self.inputs.len() as u64) << 32 ^ self.results.len() as u64);
-        Type::hash_slice(self.inputs, state);
-        Type::hash_slice(self.results, state);
+        // Whole blocks, so that the hasher does not have to work out where each handle goes.
+        state.write_u128((self.inputs.len() as u128) << 64 | self.results.len() as u128);
+        let mut write = |ty: &Type| state.write_u128(ty.index().into());
+        self.inputs.iter().for_each(&mut write);
+        self.results.iter().for_each(write);
     }
 }
 
