@@ -1,0 +1,125 @@
+//! Models of the races in `uniquer-ir`.
+
+#![cfg(crossbeam_loom)]
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use uniquer_ir::{
+    Dialect, DialectBuilder, DialectRegistry, Extension, IdentifiedStruct, IrContext, Result, Type,
+};
+use uniquer_loom_tests::{model, race, sometimes};
+
+struct Toy;
+
+impl Dialect for Toy {
+    const NAMESPACE: &'static str = "t";
+
+    fn load(builder: &mut DialectBuilder<'_>) -> Result<Self> {
+        builder.register_operation("t.op")?;
+        Ok(Self)
+    }
+}
+
+/// The name keeps one handle, and is registered exactly when its dialect shows.
+#[test]
+fn a_dialect_loads_while_its_operation_name_is_interned() {
+    model(2, || {
+        let cx = &IrContext::new();
+        let (toy, name) = race(
+            || cx.load_dialect::<Toy>().unwrap(),
+            || {
+                let name = cx.operation_name("t.op");
+                let was_registered = name.is_registered(cx);
+                let has_dialect = name.dialect(cx).is_some();
+                assert!(
+                    has_dialect || !was_registered,
+                    "a registered name has no dialect"
+                );
+                assert!(
+                    !has_dialect || name.is_registered(cx),
+                    "a dialect shows before its names"
+                );
+                sometimes("the name comes first", !has_dialect);
+                sometimes("the load ends in between", has_dialect && !was_registered);
+                sometimes("the load comes first", was_registered);
+                name
+            },
+        );
+        assert_eq!(cx.operation_name("t.op"), name);
+        assert!(name.is_registered(cx));
+        assert_eq!(name.dialect(cx), Some(toy));
+    });
+}
+
+/// Whichever comes first, the extension runs once, and has run when both calls have returned.
+#[test]
+fn an_interface_is_added_while_its_dialect_loads() {
+    model(2, || {
+        let cx = &IrContext::new();
+        // Not loom's: the count must add no ordering of its own.
+        let runs = Arc::new(AtomicU32::new(0));
+        let interface = Arc::clone(&runs);
+        let mut registry = DialectRegistry::new();
+        registry.add_extension(Extension::new(&["t"], move |_, dialects| {
+            interface.fetch_add(1, Relaxed);
+            dialects[0].attach_interface(Arc::clone(&interface))
+        }));
+
+        let (toy, ()) = race(
+            || {
+                let toy = cx.load_dialect::<Toy>().unwrap();
+                let has_interface = toy.interface::<AtomicU32>().is_some();
+                sometimes("the interface is delayed", has_interface);
+                sometimes("the interface comes after the load", !has_interface);
+                toy
+            },
+            || {
+                cx.append_registry(&registry).unwrap();
+                if let Some(toy) = cx.loaded_dialect("t") {
+                    assert!(
+                        toy.interface::<AtomicU32>().is_some(),
+                        "an added interface is missing"
+                    );
+                }
+            },
+        );
+        assert!(
+            toy.interface::<AtomicU32>().is_some(),
+            "an added interface is missing"
+        );
+        assert_eq!(runs.load(Relaxed), 1, "an extension ran twice");
+    });
+}
+
+/// Each thread makes the struct and sets its body. It succeeds exactly if that body is the one kept.
+fn set_bodies(second: fn(&IrContext) -> Type) {
+    model(3, move || {
+        let cx = &IrContext::new();
+        let set = |element| {
+            let ty = cx.identified_struct("s");
+            let has_succeeded = cx.set_struct_body(ty, &[element], false).is_ok();
+            let body = ty.cast::<IdentifiedStruct>(cx).unwrap().body().unwrap();
+            assert_eq!(
+                has_succeeded,
+                body.elements == [element],
+                "the wrong setter succeeded"
+            );
+            (ty, body, has_succeeded)
+        };
+        let (a, b) = race(|| set(cx.i8_type()), || set(second(cx)));
+        assert_eq!((a.0, a.1), (b.0, b.1));
+        sometimes("the first thread succeeds", a.2);
+        sometimes("the second thread succeeds", b.2);
+    });
+}
+
+#[test]
+fn two_threads_set_different_struct_bodies() {
+    set_bodies(IrContext::i16_type);
+}
+
+#[test]
+fn two_threads_set_equal_struct_bodies() {
+    set_bodies(IrContext::i8_type);
+}
