@@ -3,7 +3,7 @@
 use rustc_apfloat::ieee::{self, Double, IeeeFloat};
 use rustc_apfloat::{Float, FloatConvert};
 
-use crate::error::{ensure, refuse};
+use crate::error::{ensure, or_panic, refuse};
 use crate::{Attribute, FloatType, IrContext, Result, Type, TypeKind};
 
 /// A floating-point number. Its identity is its bits, so the two zeros differ and a NaN equals itself.
@@ -71,8 +71,17 @@ impl FloatType {
         }
     }
 
-    /// The decimal form that MLIR prints, or `None` where it prints the bits in hexadecimal.
+    /// The nearest `f64`.
+    fn narrow(self, bits: u128) -> f64 {
+        f64::from_bits(with_float!(self, F => convert::<F, Double>(bits)) as u64)
+    }
+
+    /// The decimal form that MLIR prints, or `None` where the bits are printed in hexadecimal.
     pub(crate) fn decimal(self, bits: u128) -> Option<String> {
+        // MLIR reads a decimal literal as an `f64`, which would lose a wider number's last bits.
+        if self.width() > u64::BITS && self.round(self.narrow(bits)) != bits {
+            return None;
+        }
         with_float!(self, F => decimal::<F>(bits))
     }
 }
@@ -80,8 +89,7 @@ impl FloatType {
 impl FloatAttr {
     /// The nearest `f64`.
     pub fn to_f64(self, cx: &IrContext) -> f64 {
-        let format = crate::error::or_panic(cx.float_format(self.ty));
-        f64::from_bits(with_float!(format, F => convert::<F, Double>(self.bits)) as u64)
+        or_panic(cx.float_format(self.ty)).narrow(self.bits)
     }
 }
 

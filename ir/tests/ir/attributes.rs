@@ -109,6 +109,7 @@ fn a_float_is_rounded_and_then_compared_by_bits() -> Result<()> {
         float(FloatType::F64, 0.1)? => "1.000000e-01 : f64",
         float(FloatType::TF32, 0.1)? => "9.997550e-02 : tf32",
         float(FloatType::F80, 1e10)? => "1.000000e+10 : f80",
+        cx.float_attr_from_bits(cx.float_type(FloatType::F80), 16)? => "0x10 : f80",
         float(FloatType::F8E4M3FN, 1e30)? => "0x7F : f8E4M3FN",
     );
     Ok(())
