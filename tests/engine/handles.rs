@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::hash::BuildHasher;
 use std::ptr;
+use std::sync::Barrier;
 
 use uniquer::{Context, ForeignHandle, Id, Interned, Interner};
 use uniquer_prop_tests::Hashing;
@@ -111,17 +112,16 @@ fn one_thread_numbers_its_values_in_order_and_they_never_move() {
 #[test]
 fn gaps_are_at_most_one_block_for_each_thread_however_many_races_are_lost() {
     const THREADS: usize = 4;
-    const VALUES: u32 = 20_000;
+    const VALUES: u32 = 3000;
     const BLOCK: u32 = 1024;
     in_both_modes(|locking| {
         let numbers = Interner::<u32>::with_locking(locking);
+        let all_missed = Barrier::new(THREADS);
         race(THREADS, |_| {
             for number in 0..VALUES {
-                // Yielding between the search and the insert loses many races.
+                // All threads but one lose the race for each value.
                 numbers.intern_with(&number, || {
-                    if number % 64 == 0 {
-                        std::thread::yield_now();
-                    }
+                    all_missed.wait();
                     number
                 });
             }
