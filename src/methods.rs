@@ -22,7 +22,7 @@ macro_rules! reading_methods {
         ///
         /// # Errors
         /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear`.
-        #[inline]
+        #[inline(always)]
         pub fn resolve<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Result<&T, ForeignHandle> {
             let interned = self.table().and_then(|table| table.resolve(id));
             interned.map(Interned::get).ok_or(ForeignHandle)
@@ -32,7 +32,7 @@ macro_rules! reading_methods {
         ///
         /// # Panics
         /// Where [`resolve`](Self::resolve) gives an error.
-        #[inline]
+        #[inline(always)]
         #[track_caller]
         pub fn interned<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Interned<'_, T> {
             let interned = self.table().and_then(|table| table.resolve(id));

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU32;
@@ -13,8 +13,10 @@ use super::record::Record;
 use super::shape::Shape;
 use super::sync::Relaxed;
 
+const STAMP_UNIT: NonZeroU64 = NonZeroU64::new(1 << u32::BITS).unwrap();
+
 /// Tells one owner's handles from another's. It repeats after 2^32 - 1 owners.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Stamp(NonZeroU32);
 
 impl Stamp {
@@ -45,9 +47,11 @@ impl Stamp {
 /// assert_eq!(names.resolve(id), Ok("main"));
 /// assert!(others.resolve(id).is_err());
 /// ```
+#[repr(Rust, packed(4))]
 pub struct Id<T: ?Sized> {
-    pub(super) index: u32,
-    pub(super) stamp: Stamp,
+    /// The stamp above the index. One number is copied and compared in one step, and the low
+    /// alignment keeps the structs that hold it small.
+    bits: NonZeroU64,
     invariant: PhantomData<fn(*const T) -> *const T>,
 }
 
@@ -57,8 +61,7 @@ impl<T: ?Sized> Id<T> {
     #[inline(always)]
     pub(super) fn new(stamp: Stamp, index: u32) -> Self {
         Self {
-            index,
-            stamp,
+            bits: (NonZeroU64::from(stamp.0).saturating_mul(STAMP_UNIT)) | u64::from(index),
             invariant: PhantomData,
         }
     }
@@ -70,12 +73,17 @@ impl<T: ?Sized> Id<T> {
     #[inline(always)]
     #[must_use]
     pub fn index(self) -> u32 {
-        self.index
+        self.bits().get() as u32
     }
 
     #[inline(always)]
-    fn bits(self) -> u64 {
-        u64::from(self.stamp.0.get()) << 32 | u64::from(self.index)
+    pub(super) fn has_stamp(self, stamp: Stamp) -> bool {
+        self.bits().get() >> u32::BITS == u64::from(stamp.0.get())
+    }
+
+    #[inline(always)]
+    fn bits(self) -> NonZeroU64 {
+        self.bits
     }
 }
 
@@ -89,7 +97,7 @@ impl<T: ?Sized> PartialEq for Id<T> {
 impl<T: ?Sized> Ord for Id<T> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.index, self.stamp).cmp(&(other.index, other.stamp))
+        (self.index(), self.bits()).cmp(&(other.index(), other.bits()))
     }
 }
 
@@ -103,13 +111,13 @@ impl<T: ?Sized> PartialOrd for Id<T> {
 impl<T: ?Sized> Hash for Id<T> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u32(self.index);
+        state.write_u32(self.index());
     }
 }
 
 impl<T: ?Sized> fmt::Debug for Id<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Id({})", self.index)
+        write!(f, "Id({})", self.index())
     }
 }
 

@@ -95,7 +95,7 @@ impl Kinds {
 
     #[inline]
     pub(crate) fn is_inherited<T: ?Sized + Kind>(&self, id: Id<T>) -> bool {
-        id.stamp != self.stamp
+        !id.has_stamp(self.stamp)
             && self
                 .base_table()
                 .is_some_and(|base| base.resolve(id).is_some())

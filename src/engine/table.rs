@@ -149,20 +149,20 @@ impl<T: ?Sized + Shape> Table<T> {
 
     #[inline(always)]
     pub(crate) fn entry_at(&self, index: u32) -> Option<Entry<'_, T>> {
-        let (stamp, interned) = match self.committed(index) {
-            Some(entry) => (entry.id.stamp, entry.interned),
+        let (id, interned) = match self.committed(index) {
+            Some(entry) => (entry.id, entry.interned),
             None => self.entry_elsewhere(index)?,
         };
         Some(Entry {
-            id: Id::new(stamp, index),
+            id,
             interned,
             inserted: false,
         })
     }
 
-    /// Looks in the base, or for an entry whose inserter has published it and not yet marked it.
+    /// Looks in the bases, or for an entry whose inserter has published it and not yet marked it.
     #[inline(never)]
-    fn entry_elsewhere(&self, index: u32) -> Option<(Stamp, Interned<'_, T>)> {
+    fn entry_elsewhere(&self, index: u32) -> Option<(Id<T>, Interned<'_, T>)> {
         let layer = self
             .layers()
             .find(|layer| layer.raw.store.first_index <= index)?;
@@ -171,15 +171,25 @@ impl<T: ?Sized + Shape> Table<T> {
         let entry = layer.committed(index).or_else(|| {
             let mut uncommitted = layer.raw.index.uncommitted().map(entry_of);
             // An inserter that has moved on since has left its mark.
-            (uncommitted.find(|entry| entry.id.index == index)).or_else(|| layer.committed(index))
+            (uncommitted.find(|entry| entry.id.index() == index)).or_else(|| layer.committed(index))
         })?;
-        Some((entry.id.stamp, entry.interned))
+        Some((entry.id, entry.interned))
     }
 
     #[inline(always)]
     pub(crate) fn resolve(&self, id: Id<T>) -> Option<Interned<'_, T>> {
-        let entry = self.entry_at(id.index)?;
-        (entry.id.stamp == id.stamp).then_some(entry.interned)
+        if id.has_stamp(self.raw.stamp)
+            && let Some(entry) = self.committed(id.index())
+        {
+            return Some(entry.interned);
+        }
+        self.resolve_elsewhere(id)
+    }
+
+    #[inline(never)]
+    fn resolve_elsewhere(&self, id: Id<T>) -> Option<Interned<'_, T>> {
+        let (found, interned) = self.entry_elsewhere(id.index())?;
+        (found == id).then_some(interned)
     }
 
     /// A bound on the indices of this layer and those below it.
