@@ -96,11 +96,12 @@ fn measure(plan: &Plan, entrants: &[Entrant], out: &Path) -> Result<Results> {
             workspace::cargo(WRITES).env("RUSTFLAGS", INSTRUMENTED),
         )?);
     }
-    for load in loads {
-        results.rows.extend(plan.run(load, entrants)?);
+    let others = results.rows.clone();
+    plan.run(&loads, entrants, |rows| {
+        results.rows = [others.clone(), rows].concat();
         // A run that is cut short keeps what it has measured.
-        write(&out.join("results.csv"), &results.to_csv()?)?;
-    }
+        write(&out.join("results.csv"), &results.to_csv()?)
+    })?;
     Ok(results)
 }
 

@@ -2,7 +2,7 @@
 //!
 //! It is a crate of its own so that a change to the engine does not recompile the peers.
 
-mod job;
+mod bench;
 pub mod key;
 pub mod load;
 pub mod memory;

@@ -6,9 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
-use crate::job::{Job, measure_growth};
-use crate::load::{self, Built, Load, Recipe};
-use crate::memory::WarmPages;
+use crate::bench::{Bench, Job};
+use crate::load::{self, Built, Recipe};
 use crate::results::Row;
 use crate::sample::{Sample, Task};
 use crate::subject::{Entrant, Role};
@@ -21,7 +20,7 @@ pub enum Mode {
     Smoke,
     /// About two minutes.
     Quick,
-    /// About twelve minutes and 3 GB of memory, with tables of 15 million entries.
+    /// About twelve minutes and 6 GB of memory, with tables of 15 million entries.
     Full,
 }
 
@@ -127,16 +126,6 @@ impl Plan {
             Mode::Full => 5,
         };
         self.rounds.map_or(default, usize::from)
-    }
-
-    /// A load's most rounds, and the time within which any but the first must be expected to end.
-    fn effort(&self, entries: usize) -> (usize, Duration) {
-        match self.mode {
-            _ if self.rounds.is_some() => (self.rounds(), Duration::MAX),
-            Mode::Full if entries >= LARGE => (3, Duration::from_secs(75)),
-            Mode::Full => (self.rounds(), Duration::from_secs(24)),
-            Mode::Smoke | Mode::Quick => (self.rounds(), Duration::from_secs(12)),
-        }
     }
 
     /// The loads to run. Reports a mistake in the plan before any time is spent.
@@ -277,56 +266,56 @@ impl Plan {
         tasks
     }
 
-    /// Measures one load. Each round takes one sample of every cell, in a new order.
-    pub fn run(&self, load: &str, entrants: &[Entrant]) -> Result<Vec<Row>> {
-        let began = Instant::now();
+    /// Builds a load and lists its jobs.
+    fn prepare<'a>(&self, load: &'a str, entrants: &[Entrant]) -> Result<Bench<'a>> {
         let built = self.build(load)?;
-        let (file, entries) = (Load::write(&built)?, built.entries);
         let mut jobs = Vec::new();
         for entrant in entrants.iter().filter(|entrant| entrant.kind == built.kind) {
-            for (task, threads) in self.tasks(entrant, load, entries) {
-                let subject = entrant.name.clone();
+            for (task, threads) in self.tasks(entrant, load, built.entries) {
                 let sample = Sample {
-                    subject,
+                    subject: entrant.name.clone(),
                     task,
                     threads,
                     duration: self.duration(),
                 };
-                jobs.push(Job {
-                    sample,
-                    role: entrant.role,
-                    rows: Vec::new(),
-                });
+                jobs.push(Job::new(sample, entrant.role));
             }
         }
-        drop(built);
-        // Room for the hungriest subject, at its peak.
-        let room = if self.mode == Mode::Smoke {
-            1
-        } else {
-            (128 << 20) + 140 * entries + 2 * file.metadata()?.len() as usize
-        };
-        let _warm = WarmPages::new(room)?;
+        Bench::new(load, &built, jobs, self.mode != Mode::Smoke)
+    }
 
-        let take = |job: &mut Job| job.take_sample(load, entries, &file);
-        let mut order: Vec<_> = (0..jobs.len()).collect();
-        order.retain(|&job| jobs[job].sample.task != Task::Growth);
-        measure_growth(&mut jobs, take)?;
-
-        let (most_rounds, allowance) = self.effort(entries);
-        let (mut rounds, mut round_time) = (0, Duration::ZERO);
-        while rounds == 0 || rounds < most_rounds && began.elapsed() + round_time < allowance {
-            let round_began = Instant::now();
-            fastrand::shuffle(&mut order);
-            order.iter().try_for_each(|&job| take(&mut jobs[job]))?;
-            (rounds, round_time) = (rounds + 1, round_began.elapsed());
+    /// Takes one round of every load, and then more for as long as the mode has time. Passes all
+    /// the rows so far to `progress` after each round of a load.
+    pub fn run(
+        &self,
+        loads: &[&str],
+        entrants: &[Entrant],
+        mut progress: impl FnMut(Vec<Row>) -> Result<()>,
+    ) -> Result<()> {
+        let began = Instant::now();
+        let mut benches = Vec::new();
+        let rows = |benches: &[Bench<'_>]| benches.iter().flat_map(Bench::rows).cloned().collect();
+        for load in loads {
+            let mut bench = self.prepare(load, entrants)?;
+            bench.take_round()?;
+            benches.push(bench);
+            progress(rows(&benches))?;
         }
-        eprintln!(
-            "{load}: {entries} entries, {rounds} × {} samples, {:.1?}",
-            jobs.len(),
-            began.elapsed()
-        );
-        Ok(jobs.into_iter().flat_map(|job| job.rows).collect())
+
+        // The quick loads are the noisy ones, so they get the last of the time.
+        let mut order: Vec<_> = (0..benches.len()).collect();
+        order.sort_by_key(|&index| benches[index].round_time);
+        let limit = Duration::from_secs(if self.mode == Mode::Full { 660 } else { 110 });
+        for index in order.repeat(self.rounds() - 1) {
+            let bench = &mut benches[index];
+            if self.rounds.is_some()
+                || bench.entries < HUGE && began.elapsed() + bench.round_time < limit
+            {
+                bench.take_round()?;
+                progress(rows(&benches))?;
+            }
+        }
+        Ok(())
     }
 }
 
