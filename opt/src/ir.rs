@@ -329,6 +329,14 @@ impl Deref for Op<'_> {
 }
 
 impl<'a> Op<'a> {
+    pub fn new(cx: &'a IrContext, body: &'a Body, operation: &'a Operation) -> Self {
+        Self {
+            cx,
+            body,
+            operation,
+        }
+    }
+
     pub fn operands(self) -> &'a [Value] {
         &self.body.operands[self.operation.operands.range()]
     }

@@ -2,12 +2,13 @@
 
 #![forbid(unsafe_code)]
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use uniquer::Threading;
 use uniquer_opt::{Compiler, Options, Phases};
 
@@ -32,7 +33,9 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    match run(&Arguments::parse()) {
+    match run(&Arguments::parse_from(
+        std::env::args_os().map(with_two_dashes),
+    )) {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
             // There is nowhere left to report a failure of this write.
@@ -40,6 +43,14 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// `mlir-opt` takes its long flags with one dash too, and many scripts write them so.
+fn with_two_dashes(argument: OsString) -> OsString {
+    let command = Arguments::command();
+    let mut flags = command.get_arguments().filter_map(|flag| flag.get_long());
+    let flag = flags.find(|flag| argument == *format!("-{flag}"));
+    flag.map_or(argument, |flag| format!("--{flag}").into())
 }
 
 fn run(arguments: &Arguments) -> Result<(), String> {

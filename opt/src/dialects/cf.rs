@@ -150,9 +150,9 @@ pub fn describe_switch(
         &[1, sizes[0], sizes[1..].iter().sum()],
     );
     set_sizes(cx, draft, "case_operand_segments", &sizes[1..]);
-    cases
-        .into_iter()
-        .for_each(|cases| draft.set(cx, "case_values", cases));
+    if let Some(cases) = cases {
+        draft.set(cx, "case_values", cases);
+    }
 }
 
 /// The `case_values` of `count` cases, from their bytes.

@@ -142,9 +142,9 @@ fn print_func(p: &mut Printer<'_>, op: Op<'_>) {
                     p.value(argument).text(": ");
                 }
                 print_slot(p, ty, attributes_of("arg_attrs", index));
-                argument
-                    .into_iter()
-                    .for_each(|argument| p.argument_location(argument));
+                if let Some(argument) = argument {
+                    p.argument_location(argument);
+                }
             });
         p.text(")");
         if let Some(first) = results.first() {

@@ -49,11 +49,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn view<'v>(&'v self, operation: &'v Operation) -> Op<'v> {
-        Op {
-            cx: self.cx,
-            body: self.body,
-            operation,
-        }
+        Op::new(self.cx, self.body, operation)
     }
 
     pub fn operands(&self, op: &Operation) -> List<Value> {

@@ -70,29 +70,25 @@ struct Search<'a> {
 impl Search<'_> {
     fn region(&mut self, body: &Body, region: &[BlockId]) {
         for block in region.iter().map(|&block| body.block(block)) {
-            body.types_of(block.arguments)
-                .iter()
-                .for_each(|&ty| self.part(Part::Type(ty)));
+            for &ty in body.types_of(block.arguments) {
+                self.part(Part::Type(ty));
+            }
             for operation in &block.operations {
-                let op = Op {
-                    cx: self.cx,
-                    body,
-                    operation,
-                };
+                let op = Op::new(self.cx, body, operation);
                 op.properties
                     .iter()
                     .chain(&op.attributes)
                     .for_each(|&one| self.part(Part::Attribute(one)));
-                op.result_types()
-                    .iter()
-                    .for_each(|&ty| self.part(Part::Type(ty)));
+                for &ty in op.result_types() {
+                    self.part(Part::Type(ty));
+                }
                 with_stack(|| {
-                    op.regions()
-                        .iter()
-                        .for_each(|region| self.region(body, region));
-                    op.nested()
-                        .into_iter()
-                        .for_each(|nested| self.region(nested, &nested.region));
+                    for region in op.regions() {
+                        self.region(body, region);
+                    }
+                    if let Some(nested) = op.nested() {
+                        self.region(nested, &nested.region);
+                    }
                 });
             }
         }

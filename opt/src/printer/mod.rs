@@ -228,11 +228,7 @@ impl<'a> Printer<'a> {
 
     fn operations(&mut self, operations: &[Operation], implied_prefix: Option<&str>) {
         for operation in operations {
-            let op = Op {
-                cx: self.shared.cx,
-                body: self.body,
-                operation,
-            };
+            let op = Op::new(self.shared.cx, self.body, operation);
             self.indentation().results(op);
             match op.definition {
                 Some(definition)

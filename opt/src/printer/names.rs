@@ -80,11 +80,7 @@ impl<'a> Names<'a> {
                 };
             }
             for operation in &body.block(block).operations {
-                self.results(Op {
-                    cx,
-                    body,
-                    operation,
-                });
+                self.results(Op::new(cx, body, operation));
             }
         }
         let own_words = first_word..self.words.len();
@@ -106,10 +102,9 @@ impl<'a> Names<'a> {
             }
         }
         for word in &self.words[own_words] {
-            self.taken
-                .get_mut(word)
-                .into_iter()
-                .for_each(|in_scope| *in_scope = false);
+            if let Some(in_scope) = self.taken.get_mut(word) {
+                *in_scope = false;
+            }
         }
         if !self.generic {
             self.next = start;

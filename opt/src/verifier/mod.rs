@@ -28,11 +28,7 @@ pub struct Site<'a> {
 /// Returns the first error, in an order that does not depend on threads.
 pub fn verify(cx: &IrContext, module: &Module) -> Result<()> {
     let body = &module.root;
-    let op = Op {
-        cx,
-        body,
-        operation: &body.blocks[0].operations[0],
-    };
+    let op = Op::new(cx, body, &body.blocks[0].operations[0]);
     let site = Site {
         parent: op,
         symbols: None,
@@ -69,26 +65,16 @@ fn verify_isolated(op: Op<'_>, outside: &Site<'_>) -> Result<()> {
 fn symbols<'a>(cx: &'a IrContext, body: &'a Body) -> Result<Symbols<'a>> {
     let (key, mut symbols) = (cx.string_attr("sym_name"), Symbols::new());
     for operation in &body.block(body.region[0]).operations {
-        let op = Op {
-            cx,
-            body,
-            operation,
+        let op = Op::new(cx, body, operation);
+        let all = [op.properties, op.attributes].map(|dictionary| entries(cx, dictionary));
+        let entry = all.into_iter().flatten().find(|entry| entry.name == key);
+        let Some(name) = entry.map(|entry| entry.value) else {
+            continue;
         };
-        let mut all = entries(cx, op.properties)
-            .iter()
-            .chain(entries(cx, op.attributes));
-        if let Some(name) = all.find(|entry| entry.name == key && entry.value.isa::<StringAttr>(cx))
-            && symbols
-                .insert(
-                    name.value,
-                    func::signature(op).filter(|_| op.is(&func::FUNC)),
-                )
-                .is_some()
-        {
-            return Err(op.error(format_args!(
-                "defines symbol {} again",
-                name.value.display(cx)
-            )));
+        let signature = func::signature(op).filter(|_| op.is(&func::FUNC));
+        if name.isa::<StringAttr>(cx) && symbols.insert(name, signature).is_some() {
+            let name = name.display(cx);
+            return Err(op.error(format_args!("defines symbol {name} again")));
         }
     }
     Ok(symbols)
@@ -108,9 +94,9 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn show(&mut self, values: Values, visible: bool) {
-        values
-            .iter()
-            .for_each(|value| self.visible[value.index()] = visible);
+        for value in values.iter() {
+            self.visible[value.index()] = visible;
+        }
     }
 
     fn show_block(&mut self, block: BlockId, visible: bool) {
@@ -119,9 +105,9 @@ impl<'a> Walk<'a> {
             operations,
         } = self.body.block(block);
         self.show(*arguments, visible);
-        operations
-            .iter()
-            .for_each(|operation| self.show(operation.results, visible));
+        for operation in operations {
+            self.show(operation.results, visible);
+        }
     }
 
     fn region(&mut self, region: &[BlockId], site: Site<'a>) -> Result<()> {
@@ -136,16 +122,16 @@ impl<'a> Walk<'a> {
             _ => unordered = self.reachable_blocks(region, site)?,
         }
         if !unordered.is_empty() {
-            region
-                .iter()
-                .for_each(|&block| self.show_block(block, true));
+            for &block in region {
+                self.show_block(block, true);
+            }
             unordered
                 .into_iter()
                 .try_for_each(|block| self.block(block, region, site, is_graph))?;
         }
-        region
-            .iter()
-            .for_each(|&block| self.show_block(block, false));
+        for &block in region {
+            self.show_block(block, false);
+        }
         Ok(())
     }
 
@@ -187,11 +173,7 @@ impl<'a> Walk<'a> {
         } = body.block(block);
         self.show(*arguments, true);
         for (index, operation) in operations.iter().enumerate() {
-            let op = Op {
-                cx,
-                body,
-                operation,
-            };
+            let op = Op::new(cx, body, operation);
             if let Some(index) = op
                 .operands()
                 .iter()

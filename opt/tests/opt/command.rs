@@ -36,6 +36,7 @@ fn each_flag_selects_its_option() {
     let flags = [
         ("--mlir-disable-threading", PLAIN),
         ("--convert-scf-to-cf", LOWER),
+        ("-convert-scf-to-cf", LOWER),
         ("--mlir-print-op-generic", GENERIC),
         ("--mlir-print-local-scope", LOCAL),
     ];

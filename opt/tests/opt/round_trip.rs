@@ -62,6 +62,11 @@ proptest! {
     }
 
     #[test]
+    fn wide_floats(bits: u128, shift in 0..128u32) {
+        assert_round_trips(&holder(&format!("0x{:X} : f128", bits >> shift << shift)));
+    }
+
+    #[test]
     fn types_in_signatures(ty in ty()) {
         assert_round_trips(&format!("func.func @f(%x: {ty}) -> ({ty}) {{ return %x : {ty} }}"));
     }

@@ -138,9 +138,9 @@ fn parse_head<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<(List<Use<'a>
             Kind::Choice(width, words) => p.eat_one_of(words).map(|index| choice(cx, width, index)),
             _ => p.eat("exact").then(|| cx.unit_attr()),
         };
-        value
-            .into_iter()
-            .for_each(|value| draft.set(cx, property.name, value));
+        if let Some(value) = value {
+            draft.set(cx, property.name, value);
+        }
     }
     draft.attributes = p.optional_dictionary()?;
     Ok((operands, p.after(":", Parser::ty)?))
