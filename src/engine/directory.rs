@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Slot};
+use super::bucket::{BUCKET_SLOTS, Bucket, Hash32};
 use super::heap::{Heap, Kept};
 use super::leaf::FULL_BUCKETS;
 use super::node::Node;
@@ -66,10 +66,12 @@ impl Directory {
     /// The bucket where `hash` most likely is.
     #[inline(always)]
     pub(super) fn bucket(&self, hash: Hash32) -> &Bucket {
+        // More than a slot's size where tiny buckets are padded.
+        const SLOT_BYTES: usize = size_of::<Bucket>() / BUCKET_SLOTS;
         let first_slot = hash.bits() as usize & self.slot_mask;
         // SAFETY: the mask stays within any hinted leaf (see the type), and leaves live as long as
         // the table.
-        unsafe { &*self.leaf(hash).byte_add(first_slot * size_of::<Slot>()) }
+        unsafe { &*self.leaf(hash).byte_add(first_slot * SLOT_BYTES) }
     }
 
     /// A node that covers `hash`.
