@@ -93,6 +93,13 @@ macro_rules! interning_methods {
             or_panic(self.try_intern(value))
         }
 
+        /// Readies this thread's record, block and pages for an insert like that of `source`, so
+        /// that a model need not explore how threads race for those.
+        #[cfg(crossbeam_loom)]
+        pub fn warm_up<$($T: ?Sized + $Bound)?>(&self, source: impl Source<T>) {
+            self.view().warm_up(source);
+        }
+
         /// As [`intern`](Self::intern).
         ///
         /// # Errors

@@ -30,28 +30,30 @@ pub(crate) fn with_seats(count: usize, body: impl FnOnce()) {
     drop(SEATS.take());
 }
 
-fn take_seat(number: usize) {
+/// To the library, the caller goes on as the thread with this number, which must not be running.
+pub fn take_seat(number: usize) {
     if let Some(seat) = SEATS.with_borrow(|seats| seats.get(number).cloned()) {
         seat.take();
     }
 }
 
-/// Outside a race, does `work` as if the thread with this number in a race had.
-pub fn as_thread<R>(number: usize, work: impl FnOnce() -> R) -> R {
-    take_seat(number);
-    let result = work();
+/// Outside a race, does `work` in each prepared seat.
+pub fn in_every_seat(work: impl Fn()) {
+    for number in 0..SEATS.with_borrow(Vec::len) {
+        take_seat(number);
+        work();
+    }
     take_seat(0);
-    result
 }
 
 /// Runs each task on a thread of its own, numbered from `first`, and waits for them.
-fn run_on_threads<'task>(first: u8, tasks: impl IntoIterator<Item = &'task mut dyn FnMut()>) {
-    let spawn = |(lane, task): (u8, &'task mut dyn FnMut())| {
+fn run_on_threads<'task>(first: usize, tasks: impl IntoIterator<Item = &'task mut dyn FnMut()>) {
+    let spawn = |(lane, task): (usize, &'task mut dyn FnMut())| {
         // SAFETY: only the lifetime changes, and the thread is joined below. A panic on any thread
         // ends the execution, after which loom resumes none.
         let task: &'static mut dyn FnMut() = unsafe { mem::transmute(task) };
         let body = move || {
-            take_seat(lane.into());
+            take_seat(lane);
             in_lane(lane, task);
         };
         // SAFETY: loom runs all of a model's threads on one thread of the system.
@@ -121,7 +123,7 @@ pub fn race3<A, B, C>(
 /// An external pool of loom threads, for use inside a race.
 pub struct LoomPool {
     /// The number of its first thread, which comes after those of the race.
-    pub first: u8,
+    pub first: usize,
     /// Its size.
     pub threads: usize,
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use super::bucket::{BUCKET_SLOTS, Hash32};
 #[cfg(crossbeam_loom)]
-pub use super::sync::watched::readers::in_lane;
+pub use super::sync::watched::readers::{in_lane, limit_stale_reads};
 pub use super::sync::watched::{Operation, Step, watch};
 use super::table::Table;
 #[cfg(crossbeam_loom)]
@@ -40,6 +40,8 @@ pub struct LeafShape {
     pub words: usize,
     /// No leaf is freed before its table, so a replaced leaf's address coming back is a reuse.
     pub address: usize,
+    /// How far its slots reach from there.
+    pub bytes: usize,
 }
 
 impl<T: ?Sized> Table<T> {
@@ -54,6 +56,7 @@ impl<T: ?Sized> Table<T> {
                 buckets: node.leaf.buckets(),
                 words: node.leaf.count_filled(),
                 address: node.leaf.0.as_ptr().addr(),
+                bytes: size_of_val(&*node.leaf.0),
             });
             next_hash += 1 << (32 - node.depth);
         }
@@ -69,7 +72,20 @@ mod prepared {
     use std::cell::RefCell;
     use std::rc::Rc;
 
+    use crate::engine::draft::Draft;
     use crate::engine::seat::Seat;
+    use crate::engine::shape::{Shape, Source};
+    use crate::engine::view::View;
+
+    impl<T: ?Sized + Shape, F> View<'_, T, F> {
+        /// Writes a draft and abandons it, as the loser of a race does.
+        pub(crate) fn warm_up(self, source: impl Source<T>) {
+            let (raw, seat) = (&self.table.raw, Seat::current());
+            let mut draft = Draft::new(raw.index.worker(&seat));
+            // SAFETY: all three belong to this table of `T`.
+            unsafe { draft.write(source, &raw.store, &raw.index.heap) }.expect("the draft fits");
+        }
+    }
 
     loom::thread_local!(static TAKEN: RefCell<Option<Rc<Seat>>> = RefCell::new(None));
 

@@ -1,14 +1,26 @@
 //! The harness finds the schedules that it claims to.
 
-use uniquer::Interner;
-use uniquer_loom_tests::keys::{Fixed, Key};
-use uniquer_loom_tests::{model, race, sometimes};
+use std::cell::Cell;
 
+use uniquer_loom_tests::keys::Key;
+use uniquer_loom_tests::{Value, model, race, sometimes};
+
+use crate::table;
+
+/// This takes one preemption, of the reader, which loom by itself never tries.
 #[test]
-fn a_later_thread_can_write_before_an_earlier_one_reads() {
-    model(2, || {
-        let (table, key) = (Interner::<Key, Fixed>::default(), Key::at(0, 0));
-        let (found, _) = race(|| table.get(&key), || table.intern(&key));
-        sometimes("the reader comes second", found.is_some());
+fn an_insert_fits_between_two_lookups() {
+    model(1, || {
+        let (table, key) = (table::<Value>(0, &[]), Key::at(0, 0));
+        let stage = Cell::new(0);
+        let look_twice = || {
+            table.get(key);
+            stage.set(1);
+            table.get(key);
+            stage.set(2);
+        };
+        let insert = || (stage.get(), table.intern(key), stage.get());
+        let (_, stages) = race(look_twice, insert);
+        sometimes("the insert runs in between", stages == (1, true, 1));
     });
 }

@@ -12,7 +12,9 @@ use uniquer_loom_tests::keys::Key;
 
 use crate::{Context, alone, crowd};
 
-/// Only turns a hang into a failure.
+/// Many times what the other thread needs, so that spinning fails without a clock.
+const STEP_BUDGET: usize = 400_000;
+/// Only turns a hang that takes no steps into a failure.
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A key as a sized value or as a list.
@@ -91,7 +93,7 @@ fn stall<T: ?Sized + Form>(before: &[Key], key: Key, number: usize, rival: bool)
 
     let (report_end, ended) = mpsc::channel();
     let others_cx = Arc::clone(&cx);
-    let other = thread::spawn(move || {
+    let others_work = move || {
         let cx = &*others_cx;
         let found = cx.get(T::of(&key));
         known.0.extend(found.map(|id| (key, id)));
@@ -101,7 +103,10 @@ fn stall<T: ?Sized + Form>(before: &[Key], key: Key, number: usize, rival: bool)
         known.check(cx);
         report_end.send(()).unwrap();
         (known, found.is_some(), won)
-    });
+    };
+    let mut budget = 0..STEP_BUDGET;
+    let spend = move |_| assert!(budget.next().is_some(), "waiting for a stopped thread");
+    let other = thread::spawn(|| watch(spend, others_work));
     let outcome = ended.recv_timeout(PATIENCE);
     assert_ne!(outcome, Err(mpsc::RecvTimeoutError::Timeout), "{step:?}");
     let (mut known, was_visible, rival_won) = other.join().unwrap();

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::panic::Location;
 use std::ptr;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::Ordering::{self, Relaxed};
 
 cfg_select! {
     crossbeam_loom => {
@@ -21,8 +21,16 @@ cfg_select! {
         struct Readers {}
 
         impl Readers {
-            fn load<R>(&self, load: impl FnOnce() -> R) -> R {
-                load()
+            fn note_value(&self, _: u64) {}
+
+            fn load<V>(
+                &self,
+                order: Ordering,
+                load: impl Fn(Ordering) -> V,
+                _: impl Fn(V) -> u64,
+                _: impl FnOnce(V),
+            ) -> V {
+                load(order)
             }
 
             fn write<R>(&self, write: impl FnOnce() -> R) -> R {
@@ -101,9 +109,9 @@ pub(crate) fn fence(order: Ordering) {
     base::fence(order);
 }
 
-/// Wraps one of `base`'s atomics, with the given methods that exchange it for an operand.
+/// Wraps one of `base`'s atomics, with the given read-modify-write methods and what each leaves.
 macro_rules! watched {
-    ($name:ident $(<$T:ident>)?: $value:ty, $($exchange:ident),*) => {
+    ($name:ident $(<$T:ident>)?: $value:ty, $($exchange:ident: $result:expr),*) => {
         #[cfg_attr(not(crossbeam_loom), repr(transparent))]
         pub(crate) struct $name$(<$T>)?(base::$name$(<$T>)?, Readers);
 
@@ -116,19 +124,23 @@ macro_rules! watched {
         #[allow(dead_code, reason = "no type needs every method")]
         impl$(<$T>)? $name$(<$T>)? {
             pub(crate) fn new(value: $value) -> Self {
-                Self(base::$name::new(value), Readers::default())
+                let atomic = Self(base::$name::new(value), Readers::default());
+                atomic.1.note_value(value as u64);
+                atomic
             }
 
             #[track_caller]
             pub(crate) fn load(&self, order: Ordering) -> $value {
                 report(Operation::Load, self);
-                self.1.load(|| self.0.load(order))
+                let catch_up = |old| _ = self.0.compare_exchange(old, old, Relaxed, Relaxed);
+                self.1.load(order, |order| self.0.load(order), |value| value as u64, catch_up)
             }
 
             #[track_caller]
             pub(crate) fn store(&self, value: $value, order: Ordering) {
                 report(Operation::Store, self);
                 self.1.write(|| self.0.store(value, order));
+                self.1.note_value(value as u64);
             }
 
             #[track_caller]
@@ -141,8 +153,9 @@ macro_rules! watched {
             ) -> Result<$value, $value> {
                 report(Operation::Exchange, self);
                 let result = self.1.write(|| self.0.compare_exchange(old, new, success, failure));
-                if result.is_err() {
-                    report(Operation::Lose, self);
+                match result {
+                    Ok(_) => self.1.note_value(new as u64),
+                    Err(_) => report(Operation::Lose, self),
                 }
                 result
             }
@@ -167,16 +180,19 @@ macro_rules! watched {
                 #[track_caller]
                 pub(crate) fn $exchange(&self, operand: $value, order: Ordering) -> $value {
                     report(Operation::Exchange, self);
-                    self.1.write(|| self.0.$exchange(operand, order))
+                    let old = self.1.write(|| self.0.$exchange(operand, order));
+                    let result: fn($value, $value) -> $value = $result;
+                    self.1.note_value(result(old, operand) as u64);
+                    old
                 }
             )*
         }
     };
 }
 
-watched!(AtomicBool: bool, swap);
-watched!(AtomicPtr<T>: *mut T, swap);
-watched!(AtomicU32: u32, swap, fetch_add, fetch_or);
-watched!(AtomicU64: u64, swap, fetch_add, fetch_or);
+watched!(AtomicBool: bool,);
+watched!(AtomicPtr<T>: *mut T, swap: |_, new| new);
+watched!(AtomicU32: u32, fetch_add: u32::wrapping_add);
+watched!(AtomicU64: u64, fetch_add: u64::wrapping_add);
 #[cfg(uniquer_steps)]
-watched!(AtomicUsize: usize, swap, fetch_add);
+watched!(AtomicUsize: usize, fetch_add: usize::wrapping_add);

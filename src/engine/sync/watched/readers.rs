@@ -2,26 +2,41 @@
 //!
 //! loom reorders a write with the *last* access to its atomic only. A thread that loads and then
 //! writes, as every compare-and-swap loop does, so hides all other threads' loads, and loom never
-//! tries the write before them. Here each racing thread also loads a witness of its own, which a
-//! writer touches if that load is hidden. Witnesses are `Relaxed` and never change, so they order
-//! nothing.
+//! tries the write before them. Here each atomic has a witness for each racing thread. A reader
+//! first loads its own, and a writer first touches the others'. Witnesses are `Relaxed` and never
+//! change, so they order nothing.
+//!
+//! A switch of threads between a witness and its operation would only repeat the switch before
+//! both, so it is not explored.
+//!
+//! Executions double with each load that could be stale, so a large model can limit those too.
 
 use std::cell::Cell;
-use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{self, Relaxed};
 
 use loom::sync::atomic::AtomicBool;
 
 /// The most threads that can race.
-const LANES: u8 = 3;
+const LANES: usize = 3;
 
-loom::thread_local!(static LANE: Cell<Option<u8>> = Cell::new(None));
+loom::thread_local!(static LANE: Cell<Option<usize>> = Cell::new(None));
+// Shared by a model's threads, which all run on one thread of the system.
+std::thread_local! {
+    static LATEST_LANE: Cell<usize> = const { Cell::new(0) };
+    static STALE_READS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
+}
+
+/// Lets only `count` more of the racing threads' loads return an outdated value.
+pub fn limit_stale_reads(count: usize) {
+    STALE_READS_LEFT.set(count);
+}
 
 /// Runs `work` as the racing thread with the number `lane`, while loom is exploring.
 ///
 /// # Panics
 /// If `lane` is 3 or more.
-pub fn in_lane<R>(lane: u8, work: impl FnOnce() -> R) -> R {
+pub fn in_lane<R>(lane: usize, work: impl FnOnce() -> R) -> R {
     assert!(lane < LANES, "at most {LANES} threads can race");
     LANE.with(|own| own.set(Some(lane)));
     let result = work();
@@ -29,50 +44,78 @@ pub fn in_lane<R>(lane: u8, work: impl FnOnce() -> R) -> R {
     result
 }
 
-fn own_lane() -> Option<u8> {
+fn own_lane() -> Option<usize> {
     LANE.try_with(Cell::get).ok().flatten()
 }
 
 #[derive(Default)]
 pub(super) struct Readers {
-    witnesses: [AtomicBool; LANES as usize],
-    /// A bit for each lane that has loaded since the last write.
-    lanes: AtomicU8,
-    /// The bit of the last one, whose load loom remembers.
-    latest: AtomicU8,
+    witnesses: [AtomicBool; LANES],
+    newest: AtomicU64,
 }
 
 impl Readers {
-    pub(super) fn load<R>(&self, load: impl FnOnce() -> R) -> R {
+    pub(super) fn note_value(&self, bits: u64) {
+        self.newest.store(bits, Relaxed);
+    }
+
+    /// `catch_up` shows this thread the newest value, given an outdated one, and orders nothing.
+    pub(super) fn load<V: Copy>(
+        &self,
+        order: Ordering,
+        load: impl Fn(Ordering) -> V,
+        bits: impl Fn(V) -> u64,
+        catch_up: impl FnOnce(V),
+    ) -> V {
         let Some(lane) = own_lane() else {
-            return load();
+            return load(order);
         };
-        self.witnesses[usize::from(lane)].load(Relaxed);
-        let value = load();
-        self.lanes.fetch_or(1 << lane, Relaxed);
-        self.latest.store(1 << lane, Relaxed);
+        let is_stale = |value| bits(value) != self.newest.load(Relaxed);
+        self.witnesses[lane].load(Relaxed);
+        LATEST_LANE.set(lane);
+        if STALE_READS_LEFT.get() == 0 {
+            return without_exploring(|| {
+                // Where it is not exploring, loom gives the oldest value that it may.
+                let oldest = load(Relaxed);
+                if is_stale(oldest) {
+                    catch_up(oldest);
+                }
+                load(order)
+            });
+        }
+        let value = load(order);
+        if LATEST_LANE.get() != lane {
+            loom::skip_branch();
+        }
+        STALE_READS_LEFT.set(
+            STALE_READS_LEFT
+                .get()
+                .saturating_sub(is_stale(value).into()),
+        );
         value
     }
 
     pub(super) fn write<R>(&self, write: impl FnOnce() -> R) -> R {
-        let hidden = own_lane().map_or(0, |lane| {
-            self.lanes.load(Relaxed) & !self.latest.load(Relaxed) & !(1 << lane)
-        });
-        for (lane, witness) in self.witnesses.iter().enumerate() {
-            if hidden >> lane & 1 != 0 {
-                // This fails, and still counts as a write when loom looks for races.
-                let _ = witness.compare_exchange(true, true, Relaxed, Relaxed);
-            }
-        }
-        // A switch of threads between the witness and the write would only repeat one before both.
-        if hidden != 0 {
-            loom::stop_exploring();
-        }
-        let result = write();
-        if hidden != 0 {
-            loom::explore();
-        }
-        self.lanes.store(0, Relaxed);
-        result
+        let Some(lane) = own_lane() else {
+            return write();
+        };
+        // This fails, and still counts as a write when loom looks for races.
+        let touch = |other: usize| {
+            _ = self.witnesses[(lane + other) % LANES]
+                .compare_exchange(true, true, Relaxed, Relaxed);
+        };
+        touch(1);
+        LATEST_LANE.set(lane);
+        without_exploring(|| {
+            (2..LANES).for_each(touch);
+            write()
+        })
     }
+}
+
+fn without_exploring<R>(work: impl FnOnce() -> R) -> R {
+    loom::stop_exploring();
+    let result = work();
+    loom::explore();
+    result
 }

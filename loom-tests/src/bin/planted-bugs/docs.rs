@@ -1,0 +1,80 @@
+//! The tables of `docs/verification.md`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use crate::Result;
+use crate::plants::PLANTS;
+
+/// Rewrites the tables from what each test printed in the control run.
+pub fn update(page: &Path, outputs: &BTreeMap<&str, String>) -> Result<()> {
+    let mut transitions = BTreeMap::<_, BTreeMap<_, _>>::new();
+    let mut models = vec![row(["Model", "Bound", "Executions"])];
+    for (name, output) in outputs {
+        let figures = output
+            .lines()
+            .find_map(|line| line.split_once("explored: bound "));
+        let Some((bound, executions)) = figures.and_then(|it| it.1.split_once(", executions "))
+        else {
+            continue;
+        };
+        match name
+            .strip_prefix("transitions::")
+            .and_then(|cell| cell.split_once("::"))
+        {
+            Some((transition, operation)) => {
+                let cells = transitions.entry(transition).or_default();
+                cells.insert(operation, format!("{executions} ({bound})"));
+            }
+            None => models.push(row([&format!("`{name}`"), bound, executions])),
+        }
+    }
+
+    let operations = transitions
+        .values()
+        .next()
+        .ok_or("no transition was modelled")?;
+    let mut grid = vec![row([&"Transition"].into_iter().chain(operations.keys()))];
+    grid.extend(transitions.iter().map(|(&transition, cells)| {
+        row([transition]
+            .into_iter()
+            .chain(cells.values().map(String::as_str)))
+    }));
+    grid.iter_mut()
+        .flatten()
+        .for_each(|cell| *cell = cell.replace('_', " "));
+
+    let mut plants = vec![row(["Plant", "Caught by"])];
+    plants.extend(PLANTS.iter().map(|plant| {
+        let with = plant.hidden_without.map(|other| format!(" with `{other}`"));
+        let name = format!("`{}`{}", plant.name, with.unwrap_or_default());
+        row([name, format!("`{}`", plant.caught_by.join("`, `"))])
+    }));
+
+    let mut text = fs::read_to_string(page)?;
+    for (name, rows) in [
+        ("transitions", grid),
+        ("models", models),
+        ("plants", plants),
+    ] {
+        let (open, close) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
+        let (Some(start), Some(end)) = (text.find(&open), text.find(&close)) else {
+            return Err(format!("{} lacks {open} or {close}", page.display()).into());
+        };
+        text.replace_range(start + open.len()..end, &markdown(rows));
+    }
+    Ok(fs::write(page, text)?)
+}
+
+fn row(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    cells.into_iter().map(|cell| cell.to_string()).collect()
+}
+
+fn markdown(mut rows: Vec<Vec<String>>) -> String {
+    rows.insert(1, vec!["---".into(); rows[0].len()]);
+    let lines = rows
+        .iter()
+        .map(|cells| format!("| {} |\n", cells.join(" | ")));
+    format!("\n\n{}\n", lines.collect::<String>())
+}

@@ -1,0 +1,61 @@
+//! Scopes against their base.
+
+use uniquer::{FrozenContext, Id, Threading};
+use uniquer_loom_tests::keys::{Fixed, Key};
+use uniquer_loom_tests::{Form, Value, model, race, sometimes};
+
+use crate::{KindOf, Prize, context, lost, waited};
+
+fn base(threading: Threading, key: Key) -> (FrozenContext<Fixed>, Id<Value>) {
+    let cx = context(threading);
+    let id = cx.intern_owned(Value::new(key)).id();
+    (cx.freeze(), id)
+}
+
+/// Two threads intern a key of the base and a new one, in one scope.
+fn share_a_scope(threading: Threading) {
+    let [old, new] = [Key::at(0, 0), Key::at(8, 0)];
+    let (base, old_id) = base(threading, old);
+    let scope = base.scope();
+    let table: KindOf<'_> = KindOf::warm(&scope, &[]);
+    let work = || (table.intern(new), table.intern(old));
+    race(work, work);
+    assert_eq!(table.expect(old), old_id);
+    assert!(!scope.is_inherited(table.expect(new)));
+    assert!(base.get_by::<Value>(&new).is_none());
+}
+
+#[test]
+fn two_threads_share_a_scope() {
+    model(2, || {
+        share_a_scope(Threading::Enabled);
+        sometimes("both want one slot", lost(Prize::Slot));
+    });
+}
+
+#[test]
+fn a_second_thread_enters_a_scope_with_locking_off() {
+    model(2, || {
+        share_a_scope(Threading::Disabled);
+        sometimes("the switch waits for the owner", waited());
+    });
+}
+
+#[test]
+fn scopes_open_and_end_side_by_side() {
+    model(3, || {
+        let [old, new] = [Key::at(0, 0), Key::at(8, 0)];
+        let (base, old_id) = base(Threading::Enabled, old);
+        let request = || {
+            let scope = base.scope();
+            let table: KindOf<'_> = KindOf::cold(&scope);
+            assert!(table.intern(new) && !table.intern(old));
+            assert_eq!(base[old_id].key(), old);
+            table.expect(new)
+        };
+        let (one, other) = race(request, request);
+        assert_ne!(one, other);
+        assert!(base.resolve(one).is_err() && base.scope().resolve(other).is_err());
+        assert_eq!(base.len::<Value>(), 1);
+    });
+}
