@@ -202,7 +202,9 @@ impl Stage {
             0..3 => cx.enable_thread_safe_locking(),
             3..6 => cx.disable_multithreading(),
             6 => thread::scope(|threads| {
-                threads.spawn(|| assert_eq!(cx.get("a second thread"), None));
+                // Only `join` waits for the thread's locals, which look like a leak until then.
+                let second = threads.spawn(|| cx.get("a second thread"));
+                assert_eq!(second.join().ok(), Some(None));
             }),
             7 => self.ledger.borrow().audit(cx),
             8 => self.fill(cx),
