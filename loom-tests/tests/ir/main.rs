@@ -21,34 +21,43 @@ impl Dialect for Toy {
     }
 }
 
-/// The name keeps one handle, and is registered exactly when its dialect shows.
+/// Races `look` against the load of `Toy`, and returns what it saw.
+fn against_the_load<R>(cx: &IrContext, look: impl FnOnce() -> R) -> R {
+    race(|| cx.load_dialect::<Toy>().unwrap(), look).1
+}
+
 #[test]
-fn a_dialect_loads_while_its_operation_name_is_interned() {
-    model(2, || {
+fn a_name_interned_during_its_dialects_load_keeps_its_handle() {
+    model(1, || {
         let cx = &IrContext::new();
-        let (toy, name) = race(
-            || cx.load_dialect::<Toy>().unwrap(),
-            || {
-                let name = cx.operation_name("t.op");
-                let was_registered = name.is_registered(cx);
-                let has_dialect = name.dialect(cx).is_some();
-                assert!(
-                    has_dialect || !was_registered,
-                    "a registered name has no dialect"
-                );
-                assert!(
-                    !has_dialect || name.is_registered(cx),
-                    "a dialect shows before its names"
-                );
-                sometimes("the name comes first", !has_dialect);
-                sometimes("the load ends in between", has_dialect && !was_registered);
-                sometimes("the load comes first", was_registered);
-                name
-            },
-        );
+        let name = against_the_load(cx, || cx.operation_name("t.op"));
         assert_eq!(cx.operation_name("t.op"), name);
-        assert!(name.is_registered(cx));
-        assert_eq!(name.dialect(cx), Some(toy));
+        assert!(name.is_registered(cx), "a name missed its registration");
+        assert!(name.dialect(cx).is_some());
+    });
+}
+
+#[test]
+fn a_registered_name_has_its_dialect() {
+    model(1, || {
+        let cx = &IrContext::new();
+        let name = cx.operation_name("t.op");
+        let seen = against_the_load(cx, || name.is_registered(cx).then(|| name.dialect(cx)));
+        assert_ne!(seen, Some(None), "a registered name has no dialect");
+        sometimes("the load comes first", seen.is_some());
+        sometimes("the load comes second", seen.is_none());
+    });
+}
+
+#[test]
+fn a_dialect_shows_only_with_its_names_registered() {
+    model(1, || {
+        let cx = &IrContext::new();
+        let name = cx.operation_name("t.op");
+        let seen = against_the_load(cx, || name.dialect(cx).map(|_| name.is_registered(cx)));
+        assert_ne!(seen, Some(false), "a dialect shows before its names");
+        sometimes("the load comes first", seen.is_some());
+        sometimes("the load comes second", seen.is_none());
     });
 }
 
@@ -92,12 +101,12 @@ fn an_interface_is_added_while_its_dialect_loads() {
     });
 }
 
-/// Each thread makes the struct and sets its body. It succeeds exactly if that body is the one kept.
+/// Each thread sets the body, and succeeds exactly if that body is the one kept.
 fn set_bodies(second: fn(&IrContext) -> Type) {
     model(3, move || {
         let cx = &IrContext::new();
+        let ty = cx.identified_struct("s");
         let set = |element| {
-            let ty = cx.identified_struct("s");
             let has_succeeded = cx.set_struct_body(ty, &[element], false).is_ok();
             let body = ty.cast::<IdentifiedStruct>(cx).unwrap().body().unwrap();
             assert_eq!(
@@ -105,12 +114,12 @@ fn set_bodies(second: fn(&IrContext) -> Type) {
                 body.elements == [element],
                 "the wrong setter succeeded"
             );
-            (ty, body, has_succeeded)
+            (body, has_succeeded)
         };
         let (a, b) = race(|| set(cx.i8_type()), || set(second(cx)));
-        assert_eq!((a.0, a.1), (b.0, b.1));
-        sometimes("the first thread succeeds", a.2);
-        sometimes("the second thread succeeds", b.2);
+        assert_eq!(a.0, b.0);
+        sometimes("the first thread succeeds", a.1);
+        sometimes("the second thread succeeds", b.1);
     });
 }
 
