@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use uniquer_ir::{
     Dialect, DialectBuilder, DialectRegistry, Extension, IdentifiedStruct, IrContext, Result, Type,
 };
-use uniquer_loom_tests::{model, race, sometimes};
+use uniquer_loom_tests::{large_model, model, race, sometimes};
 
 struct Toy;
 
@@ -28,7 +28,7 @@ fn against_the_load<R>(cx: &IrContext, look: impl FnOnce() -> R) -> R {
 
 #[test]
 fn a_name_interned_during_its_dialects_load_keeps_its_handle() {
-    model(1, || {
+    large_model(2, || {
         let cx = &IrContext::new();
         let name = against_the_load(cx, || cx.operation_name("t.op"));
         assert_eq!(cx.operation_name("t.op"), name);
@@ -39,7 +39,7 @@ fn a_name_interned_during_its_dialects_load_keeps_its_handle() {
 
 #[test]
 fn a_registered_name_has_its_dialect() {
-    model(1, || {
+    large_model(2, || {
         let cx = &IrContext::new();
         let name = cx.operation_name("t.op");
         let seen = against_the_load(cx, || name.is_registered(cx).then(|| name.dialect(cx)));
@@ -51,7 +51,7 @@ fn a_registered_name_has_its_dialect() {
 
 #[test]
 fn a_dialect_shows_only_with_its_names_registered() {
-    model(1, || {
+    model(2, || {
         let cx = &IrContext::new();
         let name = cx.operation_name("t.op");
         let seen = against_the_load(cx, || name.dialect(cx).map(|_| name.is_registered(cx)));

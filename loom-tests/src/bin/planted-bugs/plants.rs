@@ -188,6 +188,32 @@ pub const PLANTS: &[Plant] = &[
     plant("misses-lock", "«»let source = make(key)?;", "drop(super::sync::lock(&Default::default()) as super::sync::MutexGuard<'_, ()>)",
         &["reads::a_miss_is_seen_to_write_and_takes_no_lock"]),
 
+    // The IR.
+    plant("earlier-name-unregistered", "key: «self.operation_name(&name)»",
+        "self.operation_name(self.get::<str>(&name).map_or(&name, |_| \"\"))",
+        &["a_name_interned_during_its_dialects_load_keeps_its_handle"]),
+    plant("unready-dialect-absent", "let dialect = «self.record(namespace)»?;", "None",
+        &["a_registered_name_has_its_dialect"]),
+    plant("dialect-ready-at-once", "is_ready: AtomicBool::new(«false»)", "true",
+        &["a_dialect_shows_only_with_its_names_registered"]),
+    relax("dialect-release", "is_ready.store(true, «Ordering::Release»)",
+        &["a_dialect_shows_only_with_its_names_registered"]).behind_a_fence(),
+    relax("dialect-acquire", "is_ready.load(«Ordering::Acquire»)",
+        &["a_dialect_shows_only_with_its_names_registered"]),
+    plant("append-runs-no-extension", "registry.append(registry)?; «self.run_due_extensions()»", "Ok(())",
+        &["an_interface_is_added_while_its_dialect_loads"]),
+    plant("load-runs-no-extension", "«self.run_due_extensions()»?;", "Ok(())",
+        &["an_interface_is_added_while_its_dialect_loads"]),
+    plant("body-checked-then-set", "let first = «definition.get_or_init(|| Definition::new(body))»;",
+        "definition.get().unwrap_or_else(|| {
+            definition.get_or_init(|| Definition::new(body));
+            &*Box::leak(Box::new(Definition::new(body)))
+        })",
+        &["two_threads_set_different_struct_bodies"]),
+    plant("equal-body-refused", "«!self.is_inherited(ty.0) || definition.get().is_some()»",
+        "definition.get().is_none()",
+        &["two_threads_set_equal_struct_bodies"]),
+
     // The correction to loom's search.
     plant("no-witness", "«self.witnesses[lane].load(Relaxed)»", "false", &["harness"]),
 ];
