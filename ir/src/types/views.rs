@@ -137,9 +137,12 @@ impl Hash for FunctionType<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // Whole blocks, so that the hasher does not have to work out where each handle goes.
         state.write_u128((self.inputs.len() as u128) << 64 | self.results.len() as u128);
-        let mut write = |ty: &Type| state.write_u128(ty.index().into());
-        self.inputs.iter().for_each(&mut write);
-        self.results.iter().for_each(write);
+        for ty in self.inputs {
+            state.write_u128(ty.index().into());
+        }
+        for ty in self.results {
+            state.write_u128(ty.index().into());
+        }
     }
 }
 
