@@ -192,7 +192,9 @@ macro_rules! list_methods {
         #[inline]
         #[track_caller]
         pub fn intern_iter<$($generics)*>(&self, items: impl IntoIterator<Item = I>) -> Entry<'_, [I]> {
-            or_panic(self.try_intern_iter(items.into_iter().map(Ok::<_, CapacityError>)))
+            let mut list = crate::list::ListBuffer::new();
+            list.extend(items);
+            or_panic(self.intern_list(list))
         }
 
         /// As [`intern_iter`](Self::intern_iter), for items that can fail.
@@ -208,8 +210,13 @@ macro_rules! list_methods {
             for item in items {
                 list.push(item?);
             }
+            Ok(self.intern_list(list)?)
+        }
+
+        #[inline(always)]
+        fn intern_list<$($generics)*>(&self, list: crate::list::ListBuffer<I>) -> Result<Entry<'_, [I]>, CapacityError> {
             let hash = self.hash_of(&list[..]);
-            Ok(self.view().intern_consuming::<[I], _, _>(hash, list, |list| list)?)
+            self.view().intern_consuming::<[I], _, _>(hash, list, |list| list)
         }
     };
 }

@@ -184,6 +184,8 @@ impl Kinds {
 }
 
 impl Family for Kinds {
+    const MAY_HAVE_BASE: bool = true;
+
     #[inline(always)]
     fn mode(&self) -> &Mode {
         &self.mode

@@ -60,7 +60,7 @@ impl Mode {
 
     /// The mode word, if this thread may look up and insert under it.
     #[inline(always)]
-    fn usable(&self) -> Option<ModeWord> {
+    pub(super) fn usable(&self) -> Option<ModeWord> {
         let word = self.load();
         (word.is_on() || self.is_owned_by(word, Token::current())).then_some(word)
     }
@@ -74,6 +74,8 @@ impl Mode {
 
 /// The tables that share one [`Mode`].
 pub(crate) trait Family: Sized {
+    const MAY_HAVE_BASE: bool;
+
     fn mode(&self) -> &Mode;
 
     fn indexes(&self) -> impl Iterator<Item = &Index>;

@@ -82,6 +82,8 @@ impl<T: ?Sized + Shape> Solo<T> {
 }
 
 impl<T: ?Sized> Family for Solo<T> {
+    const MAY_HAVE_BASE: bool = false;
+
     #[inline(always)]
     fn mode(&self) -> &Mode {
         &self.mode

@@ -37,12 +37,21 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         Self { table, family }
     }
 
-    /// The common hit: one bucket, one comparison.
+    /// The common hit: one bucket (two in a scope) and one comparison.
     #[inline(always)]
     fn guess<Q: ?Sized + Equivalent<T>>(self, hash: Hash32, key: &Q) -> Option<Entry<'a, T>> {
-        let locator = self.table.raw.index.guess(self.family.mode(), hash)?;
-        // SAFETY: the index holds only this table's published words.
-        unsafe { self.table.entry_if(locator, key) }
+        let mode = self.family.mode();
+        let (layer, locator) = match self.table.raw.index.guess(mode, hash) {
+            Some(locator) => (self.table, locator),
+            None if F::MAY_HAVE_BASE => {
+                let base = self.table.base()?;
+                mode.usable()?;
+                (base, base.raw.index.trie.guess(hash)?)
+            }
+            None => return None,
+        };
+        // SAFETY: an index holds only its own table's published words.
+        unsafe { layer.entry_if(locator, key) }
     }
 
     /// Searches until the answer is certain.
