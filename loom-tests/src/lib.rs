@@ -16,6 +16,6 @@ mod value;
 pub use {
     checked::{Checked, Owner},
     model::{Model, happened, large_model, model, observe, sometimes},
-    threads::{LoomPool, in_every_seat, race, race_all, race3, take_seat},
+    threads::{LoomPool, in_every_seat, race, race_all, take_seat},
     value::{Form, Value},
 };

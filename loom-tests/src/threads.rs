@@ -105,21 +105,6 @@ pub fn race<A, B>(first: impl FnOnce() -> A, second: impl FnOnce() -> B) -> (A, 
     (a.unwrap(), b.unwrap())
 }
 
-/// Races three threads, and returns their results.
-pub fn race3<A, B, C>(
-    first: impl FnOnce() -> A,
-    second: impl FnOnce() -> B,
-    third: impl FnOnce() -> C,
-) -> (A, B, C) {
-    let (mut a, mut b, mut c) = (None, None, None);
-    race_all([
-        &mut once(first, &mut a),
-        &mut once(second, &mut b),
-        &mut once(third, &mut c),
-    ]);
-    (a.unwrap(), b.unwrap(), c.unwrap())
-}
-
 /// An external pool of loom threads, for use inside a race.
 pub struct LoomPool {
     /// The number of its first thread, which comes after those of the race.

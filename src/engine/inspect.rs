@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use super::bucket::{BUCKET_SLOTS, Hash32};
 #[cfg(crossbeam_loom)]
-pub use super::sync::watched::readers::{in_lane, limit_stale_reads};
+pub use super::sync::watched::readers::{in_lane, in_one_step, limit_stale_reads};
 pub use super::sync::watched::{Operation, Step, watch};
 use super::table::Table;
 #[cfg(crossbeam_loom)]

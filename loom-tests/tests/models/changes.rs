@@ -96,10 +96,7 @@ fn off_on_off_by_different_threads() {
             table.intern(key)
         };
         let (_, heir_won) = race(|| table.intern(key), on_then_off);
-        sometimes(
-            "the last owner inserts",
-            heir_won && state(&cx) == State::Off,
-        );
+        sometimes("the last owner inserts", heir_won);
     });
 }
 

@@ -82,7 +82,7 @@ fn colliding_hashes() {
 
 #[test]
 fn colliding_hashes_that_outgrow_their_leaf() {
-    model(2, || {
+    model(3, || {
         let key = Key::at(0, 0);
         let table = table::<Value>(1, &[key, key.twin(1)]);
         race(|| table.intern(key.twin(2)), || table.expect(key.twin(1)));

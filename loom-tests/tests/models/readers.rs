@@ -51,7 +51,7 @@ fn resolve_after_a_lost_race<T: ?Sized + Form>() {
     });
 }
 
-/// The reader has only indices to go by, so nothing but the mark publishes the value to it.
+/// The reader has only indices to go by, and meets the pages as they appear.
 fn iterate_beside_an_insert<T: ?Sized + Form>() {
     model(3, || {
         let (table, key) = (cold_table::<T>(), Key::at(0, 0));
@@ -78,7 +78,7 @@ fn an_index_that_leads_to_a_value_is_found_by_key() {
 
 #[test]
 fn what_was_found_is_counted() {
-    model(2, || {
+    model(3, || {
         let (table, key) = (table::<Value>(0, &[]), Key::at(0, 0));
         let insert_two = || (table.intern(key), table.intern(Key::at(8, 0)));
         let (_, count) = race(insert_two, || table.get(key).map(|_| table.len()));
@@ -99,7 +99,7 @@ fn what_was_found_is_iterated() {
 
 #[test]
 fn what_was_counted_is_found() {
-    model(2, || {
+    model(3, || {
         let (table, keys) = (table::<Value>(0, &[]), [Key::at(0, 0), Key::at(8, 0)]);
         let look = || {
             keys[..table.len()]

@@ -17,14 +17,14 @@ struct Scene {
 
 impl Scene {
     fn new() -> Self {
-        let table = table(1, &[Key::at(0, 0), Key::at(8, 0)]);
+        let table = table(1, &[Key::at(12, 0), Key::at(12, 0).twin(1)]);
         let first_leaf = table.shape().leaves[0].address;
         Self { table, first_leaf }
     }
 
     /// Retires the first leaf.
     fn split(&self) {
-        self.table.intern(Key::at(12, 0));
+        self.table.intern(Key::at(0, 0));
     }
 
     /// Splits the upper half. If the first leaf is ready, it then holds the prefixes 8 to 11.
@@ -60,7 +60,7 @@ impl Scene {
 }
 
 fn stale_reader(look: fn(&Table)) {
-    large_model(2, move || {
+    large_model(3, move || {
         let scene = Scene::new();
         let splits = Cell::new(0);
         let writer = || {
@@ -80,9 +80,10 @@ fn stale_reader(look: fn(&Table)) {
     });
 }
 
+/// The key shares its hash with an earlier one, so the reader's first guess cannot find it.
 #[test]
 fn a_stale_reader_finds_a_key_that_has_left_the_leaf() {
-    stale_reader(|table| _ = table.expect(Key::at(0, 0)));
+    stale_reader(|table| _ = table.expect(Key::at(12, 0).twin(1)));
 }
 
 #[test]

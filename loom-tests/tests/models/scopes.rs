@@ -27,7 +27,7 @@ fn share_a_scope(threading: Threading) {
 
 #[test]
 fn two_threads_share_a_scope() {
-    model(2, || {
+    model(3, || {
         share_a_scope(Threading::Enabled);
         sometimes("both want one slot", lost(Prize::Slot));
     });

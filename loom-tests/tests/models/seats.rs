@@ -1,6 +1,8 @@
 //! Threads that claim their own seats, and exit.
+//!
+//! Registering with the epoch and leaving it take many steps, so what a thread does in between is one.
 
-use uniquer::inspect::PreparedSeat;
+use uniquer::inspect::{PreparedSeat, in_one_step};
 use uniquer_loom_tests::keys::Key;
 use uniquer_loom_tests::{Model, Value, race, sometimes};
 
@@ -8,12 +10,18 @@ use crate::table;
 
 const UNPREPARED: Model = Model { bound: 2, seats: 0 };
 
+/// Claims a seat, does `work`, and gives the seat's number and the result.
+fn visit<R>(work: impl FnOnce() -> R) -> (u32, R) {
+    (PreparedSeat::current_number(), in_one_step(work))
+}
+
 #[test]
 fn a_seat_passes_to_a_new_thread() {
-    UNPREPARED.check_large(|| {
+    UNPREPARED.check(|| {
         let table = table::<Value>(0, &[]);
-        let insert = |key| (table.intern(key), PreparedSeat::current_number()).1;
         let keys = [Key::at(0, 0), Key::at(8, 0)];
+        // Giving an index back, as a loser does, is a write that no fence of the insert follows.
+        let insert = |key| visit(|| (table.intern(key), table.warm_up(Value::new(key)))).0;
         let (first, second) = race(|| insert(keys[0]), || insert(keys[1]));
         if first == second {
             // The rest of the block of indices came with the seat.
@@ -26,23 +34,19 @@ fn a_seat_passes_to_a_new_thread() {
 
 #[test]
 fn the_owner_exits_with_locking_off() {
-    UNPREPARED.check_large(|| {
+    UNPREPARED.check(|| {
         let (table, key) = (table::<Value>(0, &[]), Key::at(0, 0));
-        let owner = || {
+        let own = || {
             table.disable_thread_safe_locking();
-            (table.intern(key), PreparedSeat::current_number())
+            table.intern(key)
         };
-        let heir = || (PreparedSeat::current_number(), table.intern(key));
-        let ((owner_won, owners_seat), (heirs_seat, heir_won)) = race(owner, heir);
-        if owner_won && !heir_won && owners_seat == heirs_seat {
-            assert!(
-                table.is_thread_safe_locking_enabled(),
-                "ownership came with the seat"
-            );
+        let ((owners_seat, owner_won), (heirs_seat, _)) =
+            race(|| visit(own), || visit(|| table.intern(key)));
+        let has_passed_on = owner_won && owners_seat == heirs_seat;
+        if has_passed_on {
+            let is_on = table.is_thread_safe_locking_enabled();
+            assert!(is_on, "ownership came with the seat");
         }
-        sometimes(
-            "the owner's seat passes on",
-            owner_won && owners_seat == heirs_seat,
-        );
+        sometimes("the owner's seat passes on", has_passed_on);
     });
 }

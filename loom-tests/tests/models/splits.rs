@@ -12,7 +12,7 @@ fn about_to_split() -> (Table, Key) {
 
 #[test]
 fn insert_against_a_split() {
-    large_model(2, || {
+    large_model(3, || {
         let (table, splitter) = about_to_split();
         race(|| table.intern(splitter), || table.intern(Key::at(1, 1)));
         assert_eq!(table.depths(), [1, 1]);
@@ -51,7 +51,7 @@ fn get_against_a_split() {
 
 #[test]
 fn two_splitters() {
-    large_model(2, || {
+    large_model(3, || {
         let full = [Key::at(0, 0), Key::at(8, 0), Key::at(1, 1), Key::at(9, 1)];
         let table = table::<Value>(1, &full);
         race(

@@ -15,6 +15,8 @@ use crate::{Context, KindOf, State, context, state, waited};
 struct Transition {
     starts_off: bool,
     apply: fn(&Context),
+    /// Its second half, which follows the changer's own use of the context.
+    finish: fn(&Context),
     /// The states that it can end in, each of which some execution must.
     ends: &'static [State],
 }
@@ -25,6 +27,7 @@ const ENABLE_LOCKING: Transition = Transition {
         cx.enable_thread_safe_locking();
         assert!(cx.is_thread_safe_locking_enabled());
     },
+    finish: |_| {},
     ends: &[State::Locking],
 };
 
@@ -34,6 +37,7 @@ const ENABLE_MULTITHREADING: Transition = Transition {
         cx.enable_multithreading();
         assert!(cx.is_thread_safe_locking_enabled());
     },
+    finish: |_| {},
     ends: &[State::Multithreaded(1)],
 };
 
@@ -41,15 +45,14 @@ const ENABLE_MULTITHREADING: Transition = Transition {
 const DISABLE: Transition = Transition {
     starts_off: false,
     apply: Context::disable_multithreading,
+    finish: |_| {},
     ends: &[State::Off, State::Locking],
 };
 
 const DISABLE_THEN_ENABLE: Transition = Transition {
     starts_off: false,
-    apply: |cx| {
-        cx.disable_multithreading();
-        cx.enable_multithreading();
-    },
+    apply: Context::disable_multithreading,
+    finish: Context::enable_multithreading,
     ends: &[State::Multithreaded(1)],
 };
 
@@ -63,6 +66,7 @@ const SET_EXTERNAL_POOL: Transition = Transition {
         cx.set_thread_pool(pool).unwrap();
         assert!(cx.is_thread_safe_locking_enabled());
     },
+    finish: |_| {},
     ends: &[State::Multithreaded(2)],
 };
 
@@ -70,6 +74,7 @@ const SET_EXTERNAL_POOL: Transition = Transition {
 const AUTOMATIC_SWITCH: Transition = Transition {
     starts_off: true,
     apply: |_| {},
+    finish: |_| {},
     ends: &[State::Locking],
 };
 
@@ -88,6 +93,7 @@ impl Transition {
         let (result, ()) = race(operation, || {
             (self.apply)(cx);
             then();
+            (self.finish)(cx);
         });
         let end = state(cx);
         assert!(self.ends.contains(&end), "{end:?} is not a legal end");
@@ -158,29 +164,30 @@ fn first_use(transition: Transition) {
     sometimes("the changer inserts", !won);
 }
 
-/// A module for each row, with a test for each column at the given preemption bound.
+/// A module for each transition, with a test for each operation.
 macro_rules! table {
-    ($($row:ident = $transition:ident: $bounds:tt)*) => {$(
+    ($($row:ident = $transition:ident,)*) => {$(
         mod $row {
-            table!(@ $transition [
-                same_key: model, other_key: model, lookup: model,
-                leaf_split: large_model, first_use: large_model
-            ] $bounds);
+            table!(@ $transition same_key: model(2), large_model(3));
+            table!(@ $transition other_key: model(2), large_model(3));
+            table!(@ $transition lookup: large_model(3));
+            table!(@ $transition leaf_split: large_model(3));
+            table!(@ $transition first_use: large_model(2));
         }
     )*};
-    (@ $transition:ident [$($column:ident: $model:ident),*] [$($bound:literal)*]) => {$(
+    (@ $transition:ident $column:ident: $($model:ident($bound:literal)),*) => {
         #[test]
         fn $column() {
-            uniquer_loom_tests::$model($bound, || super::$column(super::$transition));
+            $(uniquer_loom_tests::$model($bound, || super::$column(super::$transition));)*
         }
-    )*};
+    };
 }
 
 table! {
-    enable_locking = ENABLE_LOCKING: [2 2 2 2 2]
-    enable_multithreading = ENABLE_MULTITHREADING: [2 2 2 2 2]
-    disable = DISABLE: [2 2 2 2 2]
-    disable_then_enable = DISABLE_THEN_ENABLE: [2 2 2 2 2]
-    set_external_pool = SET_EXTERNAL_POOL: [2 2 2 2 2]
-    automatic_switch = AUTOMATIC_SWITCH: [2 2 2 2 2]
+    enable_locking = ENABLE_LOCKING,
+    enable_multithreading = ENABLE_MULTITHREADING,
+    disable = DISABLE,
+    disable_then_enable = DISABLE_THEN_ENABLE,
+    set_external_pool = SET_EXTERNAL_POOL,
+    automatic_switch = AUTOMATIC_SWITCH,
 }

@@ -27,7 +27,7 @@ fn steps_besides_loads(work: impl FnOnce() + Send) -> Vec<Step> {
 
 fn assert_only_loads(work: impl FnOnce() + Send) {
     let steps = steps_besides_loads(work);
-    assert!(steps.is_empty(), "{steps:#?}");
+    assert!(steps.is_empty(), "a read wrote or locked:\n{steps:#?}");
 }
 
 /// Every call that finds `$value` under `$id`, on an interner or a context.

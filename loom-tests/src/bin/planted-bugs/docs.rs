@@ -10,24 +10,20 @@ use crate::plants::PLANTS;
 /// Rewrites the tables from what each test printed in the control run.
 pub fn update(page: &Path, outputs: &BTreeMap<&str, String>) -> Result<()> {
     let mut transitions = BTreeMap::<_, BTreeMap<_, _>>::new();
-    let mut models = vec![row(["Model", "Bound", "Executions"])];
+    let mut models = vec![row(["Model", "Executions (bound)"])];
     for (name, output) in outputs {
-        let figures = output
-            .lines()
-            .find_map(|line| line.split_once("explored: bound "));
-        let Some((bound, executions)) = figures.and_then(|it| it.1.split_once(", executions "))
-        else {
-            continue;
-        };
-        match name
-            .strip_prefix("transitions::")
-            .and_then(|cell| cell.split_once("::"))
-        {
-            Some((transition, operation)) => {
-                let cells = transitions.entry(transition).or_default();
-                cells.insert(operation, format!("{executions} ({bound})"));
-            }
-            None => models.push(row([&format!("`{name}`"), bound, executions])),
+        let searches = output.lines().filter_map(|line| {
+            let (_, figures) = line.split_once("explored: bound ")?;
+            let (bound, executions) = figures.split_once(", executions ")?;
+            Some(format!("{executions} ({bound})"))
+        });
+        let searches = searches.collect::<Vec<_>>().join(", ");
+        let cell = name.strip_prefix("transitions::");
+        if let Some((transition, operation)) = cell.and_then(|cell| cell.split_once("::")) {
+            let cells = transitions.entry(transition).or_default();
+            cells.insert(operation, searches);
+        } else if !searches.is_empty() {
+            models.push(row([format!("`{name}`"), searches]));
         }
     }
 

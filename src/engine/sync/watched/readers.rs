@@ -44,6 +44,14 @@ pub fn in_lane<R>(lane: usize, work: impl FnOnce() -> R) -> R {
     result
 }
 
+/// Within a race, runs `work` with no switch of threads and no choice of stale values.
+pub fn in_one_step<R>(work: impl FnOnce() -> R) -> R {
+    let lane = LANE.with(Cell::take);
+    let result = without_exploring(work);
+    LANE.with(|own| own.set(lane));
+    result
+}
+
 fn own_lane() -> Option<usize> {
     LANE.try_with(Cell::get).ok().flatten()
 }
