@@ -146,7 +146,7 @@ pub const PLANTS: &[Plant] = &[
         &["inserts::first_use_of_a_kind"]),
     plant("link-drops-its-chain", "Err(newer) => «first = newer»", "head.store(link, super::sync::Release); return &(*link).item",
         &["inserts::first_use_of_two_kinds"]),
-    plant("scope-skips-its-base", "if let Some(entry) = «base.get_frozen(hash, key)»", "None",
+    plant("scope-skips-its-base", "base: «base.map(|base| NonNull::from(&base.raw))»", "None",
         &["scopes"]),
 
     // Modes and pools.
@@ -182,8 +182,8 @@ pub const PLANTS: &[Plant] = &[
     // Progress.
     plant("splitter-awaited", "Err(Refusal::Frozen) => «Attempt::Blocked»", "Attempt::Outdated",
         &["stalls::in_a_split_that_freezes_a_slot"]),
-    plant("hits-pin", "«»let locator = self.table.raw.index.guess(self.family.mode(), hash)?;",
-        "drop(Seat::current().pin_and_fence())",
+    plant("hits-pin", "«»self.directory().bucket(hash).guess(hash)",
+        "drop(super::seat::Seat::current().pin_and_fence())",
         &["reads::an_interner_is_only_read", "reads::a_context_is_only_read", "reads::a_scope_and_its_base_are_only_read"]),
     plant("misses-lock", "«»let source = make(key)?;", "drop(super::sync::lock(&Default::default()) as super::sync::MutexGuard<'_, ()>)",
         &["reads::a_miss_is_seen_to_write_and_takes_no_lock"]),
