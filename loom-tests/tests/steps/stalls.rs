@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::panic::Location;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{slice, thread};
@@ -58,8 +59,14 @@ impl<T: ?Sized + Form> Known<T> {
     }
 }
 
+fn is_in(step: Step, operation: Operation, file: &str) -> bool {
+    step.operation == operation && step.location.file().ends_with(file)
+}
+
 /// Where the victim stood, and whether the others found its key there.
 struct Stall {
+    /// The steps before.
+    path: Vec<&'static Location<'static>>,
     step: Step,
     was_visible: bool,
 }
@@ -75,18 +82,23 @@ fn stall<T: ?Sized + Form>(before: &[Key], key: Key, number: usize, rival: bool)
     let (resume, resumed) = mpsc::channel();
     let victims_cx = Arc::clone(&cx);
     let victim = thread::spawn(move || {
-        let mut steps = 0..;
+        let mut path = Vec::new();
         let stop_once = move |step: Step| {
-            if steps.next() == Some(number) {
-                report_stop.send(step).unwrap();
+            // A pin also sets the tickets that earlier runs left, and their number varies.
+            if is_in(step, Operation::Store, "spares.rs") {
+                return;
+            }
+            if path.len() == number {
+                report_stop.send((path.clone(), step)).unwrap();
                 resumed.recv().unwrap()
             }
+            path.push(step.location);
         };
         let mut told = Known::<T>(BTreeMap::new());
         let inserted = watch(stop_once, || told.intern(&victims_cx, key));
         (told.0[&key], inserted)
     });
-    let Ok(step) = stopped.recv() else {
+    let Ok((path, step)) = stopped.recv() else {
         victim.join().unwrap();
         return None;
     };
@@ -116,7 +128,11 @@ fn stall<T: ?Sized + Form>(before: &[Key], key: Key, number: usize, rival: bool)
     assert_eq!(inserted, !rival_won, "{step:?}");
     assert_eq!(*known.0.entry(key).or_insert(id), id, "{step:?}");
     known.check(&cx);
-    Some(Stall { step, was_visible })
+    Some(Stall {
+        path,
+        step,
+        was_visible,
+    })
 }
 
 /// Stops the insert at each of its steps, which must include an exchange in each of `files`.
@@ -124,15 +140,18 @@ fn stall_everywhere<T: ?Sized + Form>(before: &[Key], key: Key, files: &[&str]) 
     for rival in [false, true] {
         let stalls = (0..).map_while(|number| stall::<T>(before, key, number, rival));
         let stalls: Vec<_> = stalls.collect();
-        let is_at = |stall: &Stall, operation, file: &str| {
-            stall.step.operation == operation && stall.step.location.file().ends_with(file)
-        };
+        let path: Vec<_> = stalls.iter().map(|stall| stall.step.location).collect();
+        let is_on_path = |stall: &Stall| path.starts_with(&stall.path);
+        assert!(
+            stalls.iter().all(is_on_path),
+            "never reached: every step, since runs differ"
+        );
         for file in files {
-            let exchanges = |stall| is_at(stall, Operation::Exchange, file);
+            let exchanges = |stall: &Stall| is_in(stall.step, Operation::Exchange, file);
             assert!(stalls.iter().any(exchanges), "never reached: {file}");
         }
         let is_unmarked_winner =
-            |stall: &Stall| stall.was_visible && is_at(stall, Operation::Store, "draft.rs");
+            |stall: &Stall| stall.was_visible && is_in(stall.step, Operation::Store, "draft.rs");
         assert!(
             stalls.iter().any(is_unmarked_winner),
             "never reached: a winner that has not set its mark"
