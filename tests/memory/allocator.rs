@@ -25,6 +25,16 @@ pub fn live_bytes() -> isize {
     LIVE_BYTES.load(Relaxed)
 }
 
+/// The live bytes once the epoch collector has caught up. Each split leaves it a record of 2 KiB,
+/// and a thread may hold 64 spent ones until its next split. So this inserts and splits a few times.
+pub fn settled_bytes() -> isize {
+    for _ in 0..8 {
+        let numbers = uniquer::Interner::<u16>::new();
+        (0..1100).for_each(|number| _ = numbers.intern(&number));
+    }
+    live_bytes()
+}
+
 /// Runs `work`, and says what the calling thread allocated meanwhile.
 pub fn tally<R>(work: impl FnOnce() -> R) -> (R, Tally) {
     let before = THREAD.get();

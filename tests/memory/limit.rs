@@ -6,7 +6,7 @@ use std::sync::Arc;
 use uniquer::{CapacityError, Context, Id};
 use uniquer_prop_tests::Hashing;
 
-use crate::allocator::{NOISE, live_bytes};
+use crate::allocator::{NOISE, settled_bytes};
 use crate::{in_both_modes, on_threads};
 
 /// A table's records of its threads and leaves are allocated whatever the limit.
@@ -109,7 +109,7 @@ fn a_scopes_limit_leaves_out_its_base() {
 fn threads_that_run_into_the_limit_together_stay_near_it() {
     const LIMIT: usize = 500_000;
     in_both_modes(|threading| {
-        let before = live_bytes();
+        let before = settled_bytes();
         let mut cx = Context::with_threading_and_hasher(threading, Hashing::Good);
         cx.set_memory_limit(Some(LIMIT));
         let cx = &cx;
@@ -121,6 +121,6 @@ fn threads_that_run_into_the_limit_together_stay_near_it() {
                 }
             }
         }));
-        assert!(live_bytes() - before < (LIMIT + LIMIT / 4).cast_signed() + NOISE);
+        assert!(settled_bytes() - before < (LIMIT + LIMIT / 4).cast_signed() + NOISE);
     });
 }

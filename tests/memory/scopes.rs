@@ -2,7 +2,7 @@
 
 use uniquer::{Context, FrozenContext, Threading};
 
-use crate::allocator::{NOISE, live_bytes, tally};
+use crate::allocator::{NOISE, settled_bytes, tally};
 use crate::{alone, in_both_modes, on_threads};
 
 const SCOPES: u32 = 100_000;
@@ -26,9 +26,9 @@ fn check_flat(threads: u32) {
             (0..added).for_each(|n: u32| assert!(scope.intern_owned(100 + n).inserted()));
         }
     };
-    let before = live_bytes();
+    let before = settled_bytes();
     on_threads((0..threads).map(|_| || serve(SCOPES / threads)));
-    let growth = live_bytes() - before;
+    let growth = settled_bytes() - before;
     assert!(growth < NOISE, "{growth} bytes were left");
 }
 

@@ -165,6 +165,7 @@ fn threads_intern_while_modes_change_at_random() {
             counts.changes,
             lasting.ids.len(),
         );
-        assert!(most_growth < NOISE);
+        // This is the worst of all rounds, each of which leaves the collector eight threads' records.
+        assert!(most_growth < 4 * NOISE);
     });
 }

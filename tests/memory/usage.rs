@@ -3,7 +3,7 @@
 use uniquer::{Context, Interner, Threading};
 use uniquer_prop_tests::Hashing;
 
-use crate::allocator::{NOISE, live_bytes, tally};
+use crate::allocator::{NOISE, settled_bytes, tally};
 use crate::{alone, in_both_modes, on_threads};
 
 #[test]
@@ -66,16 +66,16 @@ fn clearing_or_dropping_returns_all_memory_whichever_threads_interned() {
             (0..5000).for_each(|n| _ = intern(n));
             on_threads([|| (5000..20_000).for_each(|n| _ = intern(n)); 3]);
         };
-        let before = live_bytes();
+        let before = settled_bytes();
         let mut cx = Context::with_threading(threading);
         fill(&cx);
-        assert!(live_bytes() - before > 20 * NOISE);
+        assert!(settled_bytes() - before > 20 * NOISE);
         cx.clear();
         assert_eq!((cx.memory_usage(), cx.usage()), (0, Vec::new()));
-        assert!(live_bytes() - before < NOISE);
+        assert!(settled_bytes() - before < NOISE);
         fill(&cx);
         drop(cx);
-        assert!(live_bytes() - before < NOISE);
+        assert!(settled_bytes() - before < NOISE);
     });
 }
 
@@ -100,11 +100,11 @@ fn a_small_table_leaves_not_one_byte_behind() {
 fn threads_that_follow_one_another_share_one_record_and_leave_no_gap() {
     in_both_modes(|threading| {
         let numbers = Interner::<u32>::with_locking(threading == Threading::Enabled);
-        let before = live_bytes();
+        let before = settled_bytes();
         for number in 0..1000 {
             on_threads([|| assert_eq!(numbers.intern(&number).index(), number)]);
         }
-        assert!(live_bytes() - before < 1000 * 64 + NOISE);
+        assert!(settled_bytes() - before < 1000 * 64 + NOISE);
     });
 }
 
