@@ -1,5 +1,7 @@
 //! Interning many values at once, with their cache misses overlapped.
 
+use std::iter::FusedIterator;
+
 use super::bucket::{Hash32, prefetch};
 use super::handle::Id;
 use super::mode::Family;
@@ -8,7 +10,7 @@ use super::view::View;
 use crate::CapacityError;
 
 /// From this many entries or so, a table has outgrown the caches and prefetching pays.
-const PREFETCH_FROM: u32 = 1 << 16;
+const PREFETCH_FROM: u32 = 1 << 17;
 /// A small table's size is looked at once in this many values.
 const CHECK_EVERY: usize = 4096;
 /// The values between one stage and the next: enough to hide the memory's latency.
@@ -25,30 +27,45 @@ struct InFlight<'value, T: ?Sized> {
 }
 
 impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
-    /// Interns `values` in order. Each passes through three stages, `LAG` values apart: prefetch
-    /// its bucket; read that and prefetch the record; compare.
+    /// Interns `values` in order.
     #[inline]
     pub(crate) fn intern_batch<'value>(
         self,
-        values: impl Iterator<Item = (Hash32, &'value T)>,
+        mut values: impl Iterator<Item = (Hash32, &'value T)>,
         mut each: impl FnMut(Id<T>),
     ) -> Result<(), CapacityError>
     where
         T: 'value,
     {
-        let (table, mut values) = (self.table, values.fuse());
-        while table.index_end() < PREFETCH_FROM {
-            for _ in 0..CHECK_EVERY {
-                let Some((hash, value)) = values.next() else {
-                    return Ok(());
-                };
-                each(
-                    self.intern(hash, value, move || Ok::<_, CapacityError>(value.source()))?
-                        .id,
-                );
+        let table = self.table;
+        let mut unchecked = 0;
+        loop {
+            if unchecked == 0 {
+                if table.index_end() >= PREFETCH_FROM {
+                    return self.intern_pipelined(values.fuse(), each);
+                }
+                unchecked = CHECK_EVERY;
             }
+            unchecked -= 1;
+            let Some((hash, value)) = values.next() else {
+                return Ok(());
+            };
+            each(self.intern_clone(hash, value)?.id);
         }
+    }
 
+    /// Each value passes through three stages, `LAG` values apart: prefetch its bucket; read that
+    /// and prefetch the record; compare. It is out of line to leave the small loop its registers.
+    #[inline(never)]
+    fn intern_pipelined<'value>(
+        self,
+        mut values: impl FusedIterator<Item = (Hash32, &'value T)>,
+        mut each: impl FnMut(Id<T>),
+    ) -> Result<(), CapacityError>
+    where
+        T: 'value,
+    {
+        let table = self.table;
         let mut ring = [const { None }; 2 * LAG];
         let (mut step, mut in_flight) = (0_usize, 0_usize);
         loop {
@@ -72,11 +89,11 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
                 in_flight -= 1;
                 // SAFETY: see the field.
                 let hit = guess.and_then(|locator| unsafe { table.entry_if(locator, value) });
-                let make = move || Ok::<_, CapacityError>(value.source());
-                each(
-                    hit.map_or_else(|| self.intern_unguessed(hash, value, make), Ok)?
-                        .id,
-                );
+                let entry = match hit {
+                    Some(entry) => entry,
+                    None => self.intern_clone_unguessed(hash, value)?,
+                };
+                each(entry.id);
             }
             step = step.wrapping_add(1);
         }

@@ -7,7 +7,7 @@ use super::heap::{Heap, Kept};
 use super::sync::TINY;
 
 /// A table's first leaf.
-pub(super) const FIRST_BUCKETS: usize = if TINY { 1 } else { 2 };
+pub(super) const FIRST_BUCKETS: usize = if TINY { 1 } else { 8 };
 /// A leaf of this size splits rather than grows: 8 KiB, which takes a few microseconds.
 pub(super) const FULL_BUCKETS: usize = if TINY { 2 } else { 128 };
 pub(super) const FULL_SLOTS: usize = FULL_BUCKETS * BUCKET_SLOTS;

@@ -8,6 +8,10 @@ use super::heap::Heap;
 use super::mode::ModeWord;
 use crate::CapacityError;
 
+const FIRST_CAPACITY: usize = 56;
+/// Below this many words a table grows fourfold, which moves each word a third as often.
+const SMALL: usize = 1 << 15;
+
 /// The words interned under one mode word. Under any other they are in the trie already.
 #[derive(Default)]
 pub(super) struct Plain {
@@ -75,8 +79,10 @@ impl Plain {
             self.mode = mode;
         }
         let old_bytes = self.words.allocation_size();
-        heap.admit(old_bytes * 2)?;
-        self.words.reserve(14, |word| spread(word.hash()));
+        let growth = if self.words.len() < SMALL { 4 } else { 2 };
+        heap.admit(old_bytes * growth)?;
+        let additional = (self.words.len() * (growth - 1)).max(FIRST_CAPACITY);
+        self.words.reserve(additional, |word| spread(word.hash()));
         heap.account(old_bytes, self.words.allocation_size());
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::index::{Absence, Inserter, Search};
 use super::mode::Family;
 use super::rejected::Rejected;
 use super::seat::Seat;
-use super::shape::{Shape, Source};
+use super::shape::{InternClone, Shape, Source};
 use super::table::Table;
 use crate::CapacityError;
 
@@ -126,29 +126,40 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         key: &Q,
         make: impl FnOnce() -> Result<V, E>,
     ) -> Result<Entry<'a, T>, E> {
-        match self.guess(hash, key) {
-            Some(entry) => Ok(entry),
-            None => self.intern_unguessed(hash, key, make),
+        if let Some(entry) = self.guess(hash, key) {
+            return Ok(entry);
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn intern_unguessed<
-        Q: ?Sized + Equivalent<T>,
-        V: Source<T>,
-        E: From<CapacityError>,
-    >(
-        self,
-        hash: Hash32,
-        key: &Q,
-        make: impl FnOnce() -> Result<V, E>,
-    ) -> Result<Entry<'a, T>, E> {
         self.intern_thoroughly::<Q, _, _, _>(
             hash,
             key,
             |_| make(),
             move |_, stored| key.equivalent(stored),
         )
+    }
+
+    /// Finds `value`, or stores a copy. Its closures capture nothing, so a miss passes everything
+    /// in registers.
+    #[inline(always)]
+    pub(crate) fn intern_clone(self, hash: Hash32, value: &T) -> Result<Entry<'a, T>, CapacityError>
+    where
+        T: InternClone,
+    {
+        match self.guess(hash, value) {
+            Some(entry) => Ok(entry),
+            None => self.intern_clone_unguessed(hash, value),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn intern_clone_unguessed(
+        self,
+        hash: Hash32,
+        value: &T,
+    ) -> Result<Entry<'a, T>, CapacityError>
+    where
+        T: InternClone,
+    {
+        self.intern_thoroughly::<T, _, _, _>(hash, value, |value| Ok(value.source()), T::eq)
     }
 
     /// Finds `key`, or stores what `into_value` turns it into.
