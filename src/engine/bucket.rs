@@ -1,8 +1,9 @@
 //! One cache line of slots, and the word that a slot holds.
 
+use std::any::TypeId;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use super::hasher::fold;
+use super::hasher::{DefaultHashBuilder, fold};
 use super::sync::{Acquire, AtomicU64, Relaxed, Release, TINY};
 
 pub(super) const BUCKET_SLOTS: usize = if TINY { 2 } else { 8 };
@@ -15,13 +16,20 @@ const FROZEN: u64 = 1 << 32;
 pub(crate) struct Hash32(u32);
 
 impl Hash32 {
-    /// Mixes again, since the user's hasher may be weak in the bits that the trie uses.
     #[inline(always)]
     #[expect(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
-    pub(crate) fn of(key: &(impl ?Sized + Hash), hasher: &impl BuildHasher) -> Self {
+    pub(crate) fn of<S: BuildHasher>(key: &(impl ?Sized + Hash), hasher: &S) -> Self {
         let mut state = hasher.build_hasher();
         key.hash(&mut state);
-        Self(fold(state.finish(), 0x9E37_79B9_7F4A_7C15) as u32 | 1)
+        let hash = state.finish();
+        let mixed = if typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>() {
+            // Either half alone spreads consecutive integers badly under one seed in a hundred.
+            hash ^ hash >> 32
+        } else {
+            // The user's hasher may be weak in the bits that the trie uses.
+            fold(hash, 0x9E37_79B9_7F4A_7C15)
+        };
+        Self(mixed as u32 | 1)
     }
 
     /// A hash whose home is the bucket that a probe for this one reads second.

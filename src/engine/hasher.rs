@@ -1,13 +1,12 @@
 //! The default hasher: ahash for long keys, and one multiplication for each 16 bytes of short ones.
 
 use std::hash::{BuildHasher, Hasher};
-use std::hint::select_unpredictable;
 
 /// The default hasher, randomly seeded. It is not cryptographic.
 ///
 /// Its seeds, and its hash of strings over 32 bytes, are [ahash](https://docs.rs/ahash)'s. Anything
-/// shorter is gathered into 16-byte blocks that cost one multiplication each, and is read without
-/// the branches on its length that real identifiers would mispredict.
+/// shorter is gathered into 16-byte blocks that cost one multiplication each, and is read with few
+/// of the branches on its length that real identifiers would mispredict.
 #[derive(Clone, Debug)]
 pub struct DefaultHashBuilder {
     seeds: [u64; 2],
@@ -129,16 +128,22 @@ impl Hasher for DefaultHasher {
 #[inline(always)]
 fn pack(bytes: &[u8]) -> [u64; 2] {
     let len = bytes.len();
-    // Three bytes cover lengths up to 3; four overlapping words cover 4 to 16.
-    let few = u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]);
-    let words = select_unpredictable(len >= 4, bytes, &[0; 4]);
-    let (last, inner) = (words.len() - 4, words.len() / 8 * 4);
-    // SAFETY: `words` has at least 4 bytes, and `inner` is 4 only from 8 bytes on, 8 only from 16
-    // and never more than half of them. So `inner <= last`, and no offset below is above `last`.
+    if len < 4 {
+        return [
+            bytes[0].into(),
+            u16::from_le_bytes([bytes[len / 2], bytes[len - 1]]).into(),
+        ];
+    }
+    // Four overlapping words cover 4 to 16 bytes.
+    let (last, inner) = (len - 4, len / 8 * 4);
+    // SAFETY: `inner` is zero below 8 bytes and at most half of them from there on. So
+    // `inner <= last`, and no offset below is above `last`.
     let word =
-        |at: usize| u64::from(unsafe { words.as_ptr().add(at).cast::<u32>().read_unaligned() });
-    let low = select_unpredictable(len >= 4, word(0) << 32 | word(inner), few.into());
-    [low, word(last - inner) << 32 | word(last)]
+        |at: usize| u64::from(unsafe { bytes.as_ptr().add(at).cast::<u32>().read_unaligned() });
+    [
+        word(0) << 32 | word(inner),
+        word(last - inner) << 32 | word(last),
+    ]
 }
 
 #[inline(never)]
