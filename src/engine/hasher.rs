@@ -81,7 +81,7 @@ impl DefaultHasher {
             (self.block, self.block_bits, self.has_mixed) = (0, 0, true);
         }
         // Constant shifts, so that a loop over a list stays cheap.
-        self.block = self.block >> bits | u128::from(number) << (u128::BITS - bits);
+        self.block = self.block << bits | u128::from(number);
         self.block_bits += bits;
     }
 }
@@ -118,7 +118,7 @@ impl Hasher for DefaultHasher {
     fn finish(&self) -> u64 {
         // The byte that ends a string is not worth a multiplication.
         if self.has_mixed && self.block_bits <= u8::BITS {
-            return self.state ^ (self.block >> (u128::BITS - u8::BITS)) as u64;
+            return self.state ^ self.block as u64;
         }
         self.mixed_with_block()
     }
