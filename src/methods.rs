@@ -194,7 +194,7 @@ macro_rules! list_methods {
         pub fn intern_iter<$($generics)*>(&self, items: impl IntoIterator<Item = I>) -> Entry<'_, [I]> {
             let mut list = crate::list::ListBuffer::new();
             list.extend(items);
-            or_panic(self.intern_list(list))
+            or_panic(self.intern_list(&mut list))
         }
 
         /// As [`intern_iter`](Self::intern_iter), for items that can fail.
@@ -210,13 +210,14 @@ macro_rules! list_methods {
             for item in items {
                 list.push(item?);
             }
-            Ok(self.intern_list(list)?)
+            Ok(self.intern_list(&mut list)?)
         }
 
         #[inline(always)]
-        fn intern_list<$($generics)*>(&self, list: crate::list::ListBuffer<I>) -> Result<Entry<'_, [I]>, CapacityError> {
+        fn intern_list<$($generics)*>(&self, list: &mut crate::list::ListBuffer<I>) -> Result<Entry<'_, [I]>, CapacityError> {
             let hash = self.hash_of(&list[..]);
-            self.view().intern_consuming::<[I], _, _>(hash, list, |list| list)
+            let key = crate::list::ListKey(list);
+            self.view().intern_consuming::<crate::list::ListKey<'_, I>, _, _>(hash, key, |key| std::mem::take(key.0))
         }
     };
 }

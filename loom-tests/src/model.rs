@@ -10,12 +10,14 @@ use uniquer::inspect::{self, Operation, Step};
 use crate::threads;
 use crate::value::live_values;
 
+type Observer = Box<dyn Fn(Step)>;
+
 // All of a model's threads run on the thread of its test.
 thread_local! {
     static GOALS: RefCell<BTreeMap<&'static str, bool>> = RefCell::default();
     /// The lost exchanges and the waits of this execution.
     static CONFLICTS: RefCell<Vec<Step>> = RefCell::default();
-    static OBSERVER: RefCell<Option<Box<dyn Fn(Step)>>> = RefCell::default();
+    static OBSERVER: RefCell<Option<Observer>> = RefCell::default();
 }
 
 /// Checks `body` with two racing threads and at most `bound` preemptions.

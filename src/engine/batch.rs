@@ -11,10 +11,10 @@ use crate::CapacityError;
 
 /// From this many entries or so, a table has outgrown the caches and prefetching pays.
 const PREFETCH_FROM: u32 = 1 << 17;
-/// A small table's size is looked at once in this many values.
-const CHECK_EVERY: usize = 4096;
 /// The values between one stage and the next: enough to hide the memory's latency.
 const LAG: usize = 16;
+/// The values in flight. The last stage has two lags, which makes this a power of two.
+const RING: usize = 4 * LAG;
 /// A string's record often ends in the cache line after the one where it starts.
 const TYPICAL_RECORD_BYTES: usize = 24;
 
@@ -37,25 +37,21 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     where
         T: 'value,
     {
-        let table = self.table;
-        let mut unchecked = 0;
-        loop {
-            if unchecked == 0 {
-                if table.index_end() >= PREFETCH_FROM {
-                    return self.intern_pipelined(values.fuse(), each);
-                }
-                unchecked = CHECK_EVERY;
-            }
-            unchecked -= 1;
+        let mut is_large = self.table.index_end() >= PREFETCH_FROM;
+        while !is_large {
             let Some((hash, value)) = values.next() else {
                 return Ok(());
             };
-            each(self.intern_clone(hash, value)?.id);
+            let entry = self.intern_clone(hash, value)?;
+            is_large = entry.inserted && entry.id.index() >= PREFETCH_FROM;
+            each(entry.id);
         }
+        self.intern_pipelined(values.fuse(), each)
     }
 
-    /// Each value passes through three stages, `LAG` values apart: prefetch its bucket; read that
-    /// and prefetch the record; compare. It is out of line to leave the small loop its registers.
+    /// Each value passes through four stages, at least `LAG` apart: prefetch its bucket; read that
+    /// and prefetch the record; do the same for the next bucket if need be; compare. It is
+    /// out of line to leave the small loop its registers.
     #[inline(never)]
     fn intern_pipelined<'value>(
         self,
@@ -65,12 +61,12 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     where
         T: 'value,
     {
-        let table = self.table;
-        let mut ring = [const { None }; 2 * LAG];
+        let (table, index) = (self.table, &self.table.raw.index);
+        let mut ring = [const { None }; RING];
         let (mut step, mut in_flight) = (0_usize, 0_usize);
         loop {
             let newest = values.next().map(|(hash, value)| {
-                prefetch(table.raw.index.trie.directory().bucket(hash));
+                prefetch(index.trie.directory().bucket(hash));
                 in_flight += 1;
                 InFlight {
                     value,
@@ -81,9 +77,25 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
             if in_flight == 0 {
                 return Ok(());
             }
-            let oldest = std::mem::replace(&mut ring[step % (2 * LAG)], newest);
-            if let Some(middle) = &mut ring[step.wrapping_add(LAG) % (2 * LAG)] {
-                middle.guess = self.prefetch_record(middle.hash);
+            let oldest = std::mem::replace(&mut ring[step % RING], newest);
+            let behind = |lags: usize| step.wrapping_sub(lags * LAG) % RING;
+            if let Some(InFlight { hash, guess, .. }) = &mut ring[behind(1)] {
+                *guess = index.guess(self.family.mode(), *hash);
+                match *guess {
+                    // SAFETY: the index holds only this table's published words.
+                    Some(locator) => unsafe { self.prefetch_record(locator) },
+                    None => index.trie.prefetch_probe(*hash),
+                }
+            }
+            if let Some(InFlight {
+                hash,
+                guess: guess @ None,
+                ..
+            }) = &mut ring[behind(2)]
+            {
+                *guess = index.trie.guess_further(*hash);
+                // SAFETY: as above.
+                guess.inspect(|&locator| unsafe { self.prefetch_record(locator) });
             }
             if let Some(InFlight { value, hash, guess }) = oldest {
                 in_flight -= 1;
@@ -99,20 +111,17 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
         }
     }
 
-    /// Starts loading the record that `hash` probably names, or else the bucket to search next.
+    /// # Safety
+    /// `locator` came from a word that this table published.
     #[inline(always)]
-    fn prefetch_record(self, hash: Hash32) -> Option<u32> {
-        let raw = &self.table.raw;
-        let Some(locator) = raw.index.guess(self.family.mode(), hash) else {
-            raw.index.trie.prefetch_probe(hash);
-            return None;
-        };
-        // SAFETY: the index holds only this table's published words.
-        let start = unsafe { raw.store.record::<T>(locator) }.0.as_ptr();
+    unsafe fn prefetch_record(self, locator: u32) {
+        // SAFETY: the caller's promise.
+        let start = unsafe { self.table.raw.store.record::<T>(locator) }
+            .0
+            .as_ptr();
         prefetch(start);
         if !T::IS_SIZED {
             prefetch(start.wrapping_add(TYPICAL_RECORD_BYTES));
         }
-        Some(locator)
     }
 }

@@ -6,7 +6,7 @@ use super::bucket::{BUCKET_SLOTS, Bucket, Hash32};
 use super::heap::{Heap, Kept};
 use super::leaf::FULL_BUCKETS;
 use super::node::Node;
-use super::sync::{Acquire, AtomicPtr, Release};
+use super::sync::{Acquire, AtomicPtr, Relaxed, Release};
 
 /// Any hint may be stale, but a node hint always covers all the hashes of its entry, and a leaf
 /// hint is always a leaf of this table with at least `buckets()` buckets.
@@ -24,17 +24,19 @@ impl Directory {
         start: impl Fn(u32) -> &'trie Node,
         heap: &Heap,
     ) -> Kept<Self> {
-        let nodes: Vec<&Node> = (0..1_u32 << depth)
-            .map(|entry| entry.unbounded_shl(32 - depth))
-            .map(|hash| start(hash).descend(hash, depth))
-            .collect();
-        let sizes = nodes.iter().map(|node| node.leaf.buckets());
-        let buckets = sizes.fold(FULL_BUCKETS, usize::min);
+        let mut buckets = FULL_BUCKETS;
+        let leaves = heap.keep_slice(1 << depth, |_| AtomicPtr::default());
+        let nodes = heap.keep_slice(1 << depth, |entry| {
+            let hash = (entry as u32).unbounded_shl(32 - depth);
+            let node = start(hash).descend(hash, depth);
+            buckets = buckets.min(node.leaf.buckets());
+            // Relaxed: publishing the directory releases it.
+            leaves[entry].store(node.leaf.first_bucket(), Relaxed);
+            AtomicPtr::new(node_hint(node))
+        });
         heap.keep(Self {
-            leaves: heap.keep_slice(nodes.len(), |at| {
-                AtomicPtr::new(nodes[at].leaf.first_bucket())
-            }),
-            nodes: heap.keep_slice(nodes.len(), |at| AtomicPtr::new(node_hint(nodes[at]))),
+            leaves,
+            nodes,
             slot_mask: (buckets - 1) * BUCKET_SLOTS,
         })
     }

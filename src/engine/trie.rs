@@ -148,6 +148,12 @@ impl Trie {
         self.directory().bucket(hash).guess(hash)
     }
 
+    /// As `guess`, in the bucket that a probe reads second.
+    #[inline(always)]
+    pub(super) fn guess_further(&self, hash: Hash32) -> Option<u32> {
+        self.directory().bucket(hash.of_next_bucket()).guess(hash)
+    }
+
     /// Starts loading what a `probe` reads beyond what `guess` did: the node, and the second bucket.
     #[inline(always)]
     pub(super) fn prefetch_probe(&self, hash: Hash32) {

@@ -102,10 +102,11 @@ fn what_was_counted_is_found() {
     model(3, || {
         let (table, keys) = (table::<Value>(0, &[]), [Key::at(0, 0), Key::at(8, 0)]);
         let look = || {
-            keys[..table.len()]
-                .iter()
-                .map(|&key| table.expect(key))
-                .count()
+            let counted = table.len();
+            for &key in &keys[..counted] {
+                table.expect(key);
+            }
+            counted
         };
         let (_, counted) = race(|| keys.map(|key| table.intern(key)), look);
         sometimes("one is counted", counted == 1);
