@@ -37,13 +37,15 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     where
         T: 'value,
     {
-        let mut is_large = self.table.index_end() >= PREFETCH_FROM;
+        // Filling and draining the pipeline would cost a few values more than it saves them.
+        let is_long = values.size_hint().1.is_none_or(|most| most >= LAG);
+        let mut is_large = is_long && self.table.index_end() >= PREFETCH_FROM;
         while !is_large {
             let Some((hash, value)) = values.next() else {
                 return Ok(());
             };
             let entry = self.intern_clone(hash, value)?;
-            is_large = entry.inserted && entry.id.index() >= PREFETCH_FROM;
+            is_large = entry.inserted && is_long && entry.id.index() >= PREFETCH_FROM;
             each(entry.id);
         }
         self.intern_pipelined(values.fuse(), each)

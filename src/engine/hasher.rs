@@ -116,9 +116,10 @@ impl Hasher for DefaultHasher {
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        // The byte that ends a string is not worth a multiplication.
+        // A last byte is only spread over the low half. For the one that ends a string, that
+        // product is a constant.
         if self.has_mixed && self.block_bits <= u8::BITS {
-            return self.state ^ self.block as u64;
+            return self.state ^ (self.block as u64 * 0x7F_4A7D);
         }
         self.mixed_with_block()
     }
@@ -165,6 +166,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+    use crate::engine::Hash32;
 
     #[test]
     fn every_byte_of_a_key_counts() {
@@ -178,6 +180,14 @@ mod tests {
                 assert!(hashes.insert(hasher.hash_one(str::from_utf8(&bytes).unwrap())));
             }
         }
+    }
+
+    #[test]
+    fn a_last_byte_reaches_the_bits_that_the_trie_uses() {
+        let hasher = DefaultHashBuilder::default();
+        let hashes = (0..=u8::MAX).map(|last| Hash32::of(&(1_u64, 2_u64, last), &hasher).bits());
+        assert_eq!(hashes.clone().collect::<HashSet<_>>().len(), 256);
+        assert!(hashes.map(|hash| hash >> 24).collect::<HashSet<_>>().len() > 64);
     }
 
     #[test]
