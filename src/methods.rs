@@ -90,7 +90,7 @@ macro_rules! interning_methods {
         #[inline]
         #[track_caller]
         pub fn intern<$($T)?>(&self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            or_panic(self.try_intern(value))
+            self.view().intern_clone(self.hash_of(value), value)
         }
 
         /// Readies this thread's record, block and pages for an insert like that of `source`, so
@@ -106,7 +106,7 @@ macro_rules! interning_methods {
         /// If `value` is new and does not fit. Nothing is stored or lost.
         #[inline(always)]
         pub fn try_intern<$($T)?>(&self, value: &T) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(self.hash_of(value), value).map(Entry::id)
+            self.view().intern_clone(self.hash_of(value), value)
         }
 
         /// As [`intern`](Self::intern), but an insert needs no fence and no atomic exchange. With
@@ -115,14 +115,14 @@ macro_rules! interning_methods {
         #[track_caller]
         pub fn intern_mut<$($T)?>(&mut self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
             let hash = self.hash_of(value);
-            or_panic(self.view_mut().intern_clone(hash, value)).id()
+            self.view_mut().intern_clone(hash, value)
         }
 
         /// As [`intern`](Self::intern), but gives the handle that dereferences.
         #[inline]
         #[track_caller]
         pub fn intern_ref<$($T)?>(&self, value: &T) -> Interned<'_, T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            or_panic(self.view().intern_clone(self.hash_of(value), value)).interned()
+            self.view().intern_clone(self.hash_of(value), value)
         }
 
         /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped.

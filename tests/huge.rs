@@ -26,8 +26,8 @@ fn text_over_four_gibibytes_in_all_stays_intact() {
 }
 
 #[test]
-fn the_largest_texts_fill_at_least_what_the_error_promises() {
-    let mut text = "x".repeat((1 << 30) + 1);
+fn texts_of_hundreds_of_mebibytes_fill_over_half_of_the_space() {
+    let mut text = "x".repeat(1 << 28);
     let names = Interner::<str>::new();
     let error = loop {
         text.push('x');
@@ -36,9 +36,17 @@ fn the_largest_texts_fill_at_least_what_the_error_promises() {
         }
     };
     assert_eq!(error, CapacityError::Storage);
-    assert!(error.to_string().contains("4 GiB"), "{error}");
+    assert!(error.to_string().contains("10 GiB"), "{error}");
     let lengths = names.iter().map(|(_, name)| name.len());
-    assert!(lengths.sum::<usize>() >= 4 << 30);
+    assert!(lengths.sum::<usize>() > 5 << 30);
+}
+
+#[test]
+fn one_text_may_have_nearly_two_gibibytes() {
+    let text = "x".repeat(2 << 30);
+    let names = Interner::<str>::new();
+    assert_eq!(names.try_intern(&text), Err(CapacityError::Storage));
+    assert!(names[names.intern(&text[16..])] == text[16..]);
 }
 
 #[test]

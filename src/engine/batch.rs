@@ -4,6 +4,7 @@ use std::iter::FusedIterator;
 
 use super::bucket::{Hash32, prefetch};
 use super::handle::Id;
+use super::index::Miss;
 use super::mode::Family;
 use super::shape::InternClone;
 use super::view::View;
@@ -24,19 +25,22 @@ struct InFlight<'value, T: ?Sized> {
     hash: Hash32,
     /// A locator that the table published under the same hash.
     guess: Option<u32>,
+    /// The step of the probe whose bucket was prefetched last.
+    step: usize,
 }
 
 impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     /// Interns `values` in order.
     #[inline]
     pub(crate) fn intern_batch<'value>(
-        self,
+        mut self,
         mut values: impl Iterator<Item = (Hash32, &'value T)>,
         mut each: impl FnMut(Id<T>),
     ) -> Result<(), CapacityError>
     where
         T: 'value,
     {
+        self.table = self.family.own_table_over(self.table);
         // Filling and draining the pipeline would cost a few values more than it saves them.
         let is_long = values.size_hint().1.is_none_or(|most| most >= LAG);
         let mut is_large = is_long && self.table.index_end() >= PREFETCH_FROM;
@@ -44,16 +48,22 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
             let Some((hash, value)) = values.next() else {
                 return Ok(());
             };
-            let entry = self.intern_clone(hash, value)?;
-            is_large = entry.inserted && is_long && entry.id.index() >= PREFETCH_FROM;
-            each(entry.id);
+            let mut miss = Miss::Locking;
+            each(match self.guess(hash, value, &mut miss) {
+                Some(entry) => entry.id,
+                None => {
+                    let id = self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?;
+                    is_large = is_long && id.index() >= PREFETCH_FROM;
+                    id
+                }
+            });
         }
         self.intern_pipelined(values.fuse(), each)
     }
 
-    /// Each value passes through four stages, at least `LAG` apart: prefetch its bucket; read that
-    /// and prefetch the record; do the same for the next bucket if need be; compare. It is
-    /// out of line to leave the small loop its registers.
+    /// Each value passes through four stages, at least `LAG` apart: prefetch its bucket; read that,
+    /// and prefetch the record or the next bucket; the same again if need be; compare. It is out of
+    /// line to leave the small loop its registers.
     #[inline(never)]
     fn intern_pipelined<'value>(
         self,
@@ -64,50 +74,53 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
         T: 'value,
     {
         let (table, index) = (self.table, &self.table.raw.index);
+        let mode = self.family.mode();
+        self.family.enter();
         let mut ring = [const { None }; RING];
         let (mut step, mut in_flight) = (0_usize, 0_usize);
         loop {
             let newest = values.next().map(|(hash, value)| {
-                prefetch(index.trie.directory().bucket(hash));
+                index.prefetch(mode, hash);
                 in_flight += 1;
                 InFlight {
                     value,
                     hash,
                     guess: None,
+                    step: 0,
                 }
             });
             if in_flight == 0 {
                 return Ok(());
             }
             let oldest = std::mem::replace(&mut ring[step % RING], newest);
-            let behind = |lags: usize| step.wrapping_sub(lags * LAG) % RING;
-            if let Some(InFlight { hash, guess, .. }) = &mut ring[behind(1)] {
-                *guess = index.guess(self.family.mode(), *hash);
-                match *guess {
+            for lags in [1, 2] {
+                if let Some(next) = &mut ring[step.wrapping_sub(lags * LAG) % RING]
+                    && next.guess.is_none()
+                {
+                    next.guess = index.guess_ahead(mode, next.hash, &mut next.step);
                     // SAFETY: the index holds only this table's published words.
-                    Some(locator) => unsafe { self.prefetch_record(locator) },
-                    None => index.trie.prefetch_probe(*hash),
+                    (next.guess).inspect(|&locator| unsafe { self.prefetch_record(locator) });
                 }
             }
             if let Some(InFlight {
-                hash,
-                guess: guess @ None,
-                ..
-            }) = &mut ring[behind(2)]
+                value, hash, guess, ..
+            }) = oldest
             {
-                *guess = index.trie.guess_further(*hash);
-                // SAFETY: as above.
-                guess.inspect(|&locator| unsafe { self.prefetch_record(locator) });
-            }
-            if let Some(InFlight { value, hash, guess }) = oldest {
                 in_flight -= 1;
                 // SAFETY: see the field.
-                let hit = guess.and_then(|locator| unsafe { table.entry_if(locator, value) });
-                let entry = match hit {
-                    Some(entry) => entry,
-                    None => self.intern_clone_unguessed(hash, value)?,
-                };
-                each(entry.id);
+                each(
+                    match guess.and_then(|locator| unsafe { table.entry_if(locator, value) }) {
+                        Some(entry) => entry.id,
+                        None => {
+                            let miss = if mode.load().is_on() {
+                                Miss::Locking
+                            } else {
+                                Miss::Plain
+                            };
+                            self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?
+                        }
+                    },
+                );
             }
             step = step.wrapping_add(1);
         }

@@ -32,10 +32,13 @@ impl Hash32 {
         Self(mixed as u32 | 1)
     }
 
-    /// A hash whose home is the bucket that a probe for this one reads second.
+    /// A hash whose home is the bucket that a probe for this one reads at `step`. Triangular
+    /// numbers reach every bucket without clustering, and xor keeps the second in the same pair of
+    /// cache lines as the first.
     #[inline(always)]
-    pub(super) fn of_next_bucket(self) -> Self {
-        Self(self.0 ^ BUCKET_SLOTS as u32)
+    pub(super) fn at_step(self, step: usize) -> Self {
+        let offset = step.wrapping_mul(step + 1) / 2;
+        Self(self.0 ^ offset.wrapping_mul(BUCKET_SLOTS) as u32)
     }
 
     #[inline(always)]
@@ -65,13 +68,6 @@ impl Word {
     }
 }
 
-/// Why a slot refused a word.
-#[derive(PartialEq, Eq)]
-pub(super) enum Refusal {
-    Filled,
-    Frozen,
-}
-
 #[derive(Default)]
 #[repr(transparent)]
 pub(super) struct Slot(AtomicU64);
@@ -92,12 +88,22 @@ impl Slot {
 
     /// Fills an empty slot. Release: pairs with `load`. A loser learns nothing but to look again.
     #[inline(always)]
-    pub(super) fn publish(&self, word: Word) -> Result<(), Refusal> {
-        match self.0.compare_exchange(EMPTY, word.0, Release, Relaxed) {
-            Ok(_) => Ok(()),
-            Err(FROZEN) => Err(Refusal::Frozen),
-            Err(_) => Err(Refusal::Filled),
+    pub(super) fn publish(&self, word: Word) -> bool {
+        (self.0.compare_exchange(EMPTY, word.0, Release, Relaxed)).is_ok()
+    }
+
+    /// As `publish`, where there is no other thread.
+    #[inline(always)]
+    pub(super) fn publish_alone(&self, word: Word) -> bool {
+        let is_empty = self.load().0 == EMPTY;
+        if is_empty {
+            self.overwrite(word);
         }
+        is_empty
+    }
+
+    pub(super) fn is_frozen(&self) -> bool {
+        self.load().0 == FROZEN
     }
 
     /// Writes a slot that no other thread writes. Release: a stale reader's `load` must see the
@@ -121,6 +127,31 @@ impl Bucket {
             .matching(hash)
             .first(self)?
             .locator_for(hash)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_full(&self) -> bool {
+        self.0[BUCKET_SLOTS - 1].load().hash().0 != 0
+    }
+
+    /// The locator with `hash` that `is_match` accepts, or else the first vacant slot.
+    #[inline(always)]
+    pub(super) fn search(
+        &self,
+        hash: Hash32,
+        mut is_match: impl FnMut(u32) -> bool,
+    ) -> Option<Result<u32, &Slot>> {
+        let snapshot = self.snapshot();
+        let mut matches = snapshot.matching(hash);
+        while let Some(slot) = matches.first(self) {
+            if let Some(locator) = slot.locator_for(hash)
+                && is_match(locator)
+            {
+                return Some(Ok(locator));
+            }
+            matches = matches.without_first();
+        }
+        snapshot.vacant().first(self).map(Err)
     }
 
     #[inline(always)]
@@ -154,10 +185,15 @@ impl Snapshot {
         Positions(scan::equal_to(self.0, hash.0))
     }
 
+    #[inline(always)]
+    fn vacant(self) -> Positions {
+        Positions(scan::equal_to(self.0, 0))
+    }
+
     /// The number of slots before the first vacant one.
     #[inline(always)]
     pub(super) fn filled(self) -> usize {
-        (scan::equal_to(self.0, 0) | 1 << (2 * BUCKET_SLOTS)).trailing_zeros() as usize / 2
+        (self.vacant().0 | 1 << (2 * BUCKET_SLOTS)).trailing_zeros() as usize / 2
     }
 }
 

@@ -27,19 +27,18 @@ impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
     }
 
     #[inline(always)]
-    fn links(&self, first: *mut Link<K, T>) -> impl Iterator<Item = &Link<K, T>> {
-        let mut next = first;
-        iter::from_fn(move || {
-            // SAFETY: a link is complete before it is published, and lives as long as `self`.
-            let link = unsafe { next.as_ref() }?;
-            next = link.next;
-            Some(link)
-        })
+    fn follow(&self, link: *mut Link<K, T>) -> Option<&Link<K, T>> {
+        // SAFETY: a link is complete before it is published, and lives as long as `self`.
+        unsafe { link.as_ref() }
     }
 
     #[inline(always)]
     fn search(&self, first: *mut Link<K, T>, key: K) -> Option<&T> {
-        let link = self.links(first).find(|link| link.key == key)?;
+        let mut link = self.follow(first)?;
+        while link.key != key {
+            std::hint::cold_path();
+            link = self.follow(link.next)?;
+        }
         Some(&link.item)
     }
 
@@ -73,7 +72,8 @@ impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
     pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
         self.heads
             .iter()
-            .flat_map(|head| self.links(head.load(Acquire)))
+            .filter_map(|head| self.follow(head.load(Acquire)))
+            .flat_map(|first| iter::successors(Some(first), |link| self.follow(link.next)))
             .map(|link| &link.item)
     }
 }

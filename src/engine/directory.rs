@@ -1,76 +1,129 @@
 //! Hints from the top bits of a hash to its leaf and node, so that lookups skip the inner levels.
 
-use std::ptr;
+use std::alloc::Layout;
+use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
 
 use super::bucket::{BUCKET_SLOTS, Bucket, Hash32};
 use super::heap::{Heap, Kept};
 use super::leaf::FULL_BUCKETS;
 use super::node::Node;
-use super::sync::{Acquire, AtomicPtr, Relaxed, Release};
+use super::sync::{Acquire, AtomicPtr, Release};
 
 /// Any hint may be stale, but a node hint always covers all the hashes of its entry, and a leaf
 /// hint is always a leaf of this table with at least `buckets()` buckets.
-pub(super) struct Directory {
-    leaves: Kept<[AtomicPtr<Bucket>]>,
-    nodes: Kept<[AtomicPtr<Node>]>,
+#[derive(Clone, Copy)]
+pub(super) struct Directory<'trie>(NonNull<Header>, PhantomData<&'trie Header>);
+
+/// The start of a directory's allocation. The leaf hints follow it, so that a hit reaches them
+/// without another load, and then the node hints.
+#[repr(C)]
+pub(super) struct Header {
+    /// Leaves a hash's entry.
+    shift: u64,
     /// Selects the first slot of a hash's home bucket.
     slot_mask: usize,
+    nodes: Kept<[AtomicPtr<Node>]>,
+    leaves: [AtomicPtr<Bucket>; 0],
 }
 
-impl Directory {
+impl<'trie> Directory<'trie> {
     /// Maps `depth` bits. `start` gives, for a hash, a node to descend from.
-    pub(super) fn new<'trie>(
+    pub(super) fn new<'node>(
         depth: u32,
-        start: impl Fn(u32) -> &'trie Node,
-        heap: &Heap,
-    ) -> Kept<Self> {
+        start: impl Fn(u32) -> &'node Node,
+        heap: &'trie Heap,
+    ) -> Self {
+        let (len, shift) = (1_usize << depth, u32::BITS - depth);
+        let hints = Layout::array::<[AtomicPtr<Node>; 2]>(len);
+        let layout = hints.and_then(|hints| Layout::new::<Header>().extend(hints));
+        let layout = layout
+            .expect("a directory is far smaller than its leaves")
+            .0;
+        let directory = Self(heap.allocate(layout, false).keep().cast(), PhantomData);
         let mut buckets = FULL_BUCKETS;
-        let leaves = heap.keep_slice(1 << depth, |_| AtomicPtr::default());
-        let nodes = heap.keep_slice(1 << depth, |entry| {
-            let hash = (entry as u32).unbounded_shl(32 - depth);
-            let node = start(hash).descend(hash, depth);
-            buckets = buckets.min(node.leaf.buckets());
-            // Relaxed: publishing the directory releases it.
-            leaves[entry].store(node.leaf.first_bucket(), Relaxed);
-            AtomicPtr::new(node_hint(node))
-        });
-        heap.keep(Self {
-            leaves,
-            nodes,
-            slot_mask: (buckets - 1) * BUCKET_SLOTS,
-        })
+        // SAFETY: the allocation has room for the header and `2 * len` hints, and is unshared.
+        unsafe {
+            let leaves = directory.leaves();
+            let nodes = Kept::write_slice(leaves.add(len).cast(), len, |entry| {
+                let hash = (entry as u32).unbounded_shl(shift);
+                let node = start(hash).descend(hash, depth);
+                buckets = buckets.min(node.leaf.buckets());
+                leaves
+                    .add(entry)
+                    .write(AtomicPtr::new(node.leaf.first_bucket()));
+                AtomicPtr::new(node_hint(node))
+            });
+            directory.0.write(Header {
+                shift: shift.into(),
+                slot_mask: (buckets - 1) * BUCKET_SLOTS,
+                nodes,
+                leaves: [],
+            });
+        }
+        directory
     }
 
-    pub(super) fn depth(&self) -> u32 {
-        self.leaves.len().trailing_zeros()
+    /// # Safety
+    /// `header` came from `as_ptr`, and its heap lives for `'trie`.
+    #[inline(always)]
+    pub(super) unsafe fn from_ptr(header: *mut Header) -> Self {
+        // SAFETY: `as_ptr` never returns null.
+        Self(unsafe { NonNull::new_unchecked(header) }, PhantomData)
     }
 
-    pub(super) fn buckets(&self) -> usize {
-        self.slot_mask / BUCKET_SLOTS + 1
+    pub(super) fn as_ptr(self) -> *mut Header {
+        self.0.as_ptr()
     }
 
     #[inline(always)]
-    pub(super) fn len(&self) -> usize {
-        self.leaves.len()
+    fn header(self) -> &'trie Header {
+        // SAFETY: `new` wrote it, and it never changes.
+        unsafe { self.0.as_ref() }
     }
 
     #[inline(always)]
-    fn entry(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.len() as u64) >> 32) as usize
+    fn leaves(self) -> NonNull<AtomicPtr<Bucket>> {
+        // SAFETY: the allocation goes on after the header.
+        unsafe { self.0.add(1).cast() }
+    }
+
+    pub(super) fn depth(self) -> u32 {
+        u32::BITS - self.header().shift as u32
+    }
+
+    pub(super) fn buckets(self) -> usize {
+        self.header().slot_mask / BUCKET_SLOTS + 1
     }
 
     #[inline(always)]
-    fn leaf(&self, hash: Hash32) -> *mut Bucket {
-        // SAFETY: `entry` is below `len`. Acquire pairs with `repair`.
-        unsafe { self.leaves.get_unchecked(self.entry(hash.bits())) }.load(Acquire)
+    fn entry(self, hash: u32) -> usize {
+        (u64::from(hash) >> self.header().shift) as usize
+    }
+
+    /// The node hint and the leaf hint of `hash`.
+    #[inline(always)]
+    fn cells(self, hash: u32) -> (&'trie AtomicPtr<Node>, &'trie AtomicPtr<Bucket>) {
+        let entry = self.entry(hash);
+        // SAFETY: `new` wrote both hints for every number that the shift can leave.
+        unsafe {
+            let node = self.header().nodes.get_unchecked(entry);
+            (node, self.leaves().add(entry).as_ref())
+        }
+    }
+
+    /// The leaf that `bucket` reads. Acquire pairs with `repair`.
+    #[inline(always)]
+    pub(super) fn leaf(self, hash: Hash32) -> *mut Bucket {
+        self.cells(hash.bits()).1.load(Acquire)
     }
 
     /// The bucket where `hash` most likely is.
     #[inline(always)]
-    pub(super) fn bucket(&self, hash: Hash32) -> &Bucket {
+    pub(super) fn bucket(self, hash: Hash32) -> &'trie Bucket {
         // More than a slot's size where tiny buckets are padded.
         const SLOT_BYTES: usize = size_of::<Bucket>() / BUCKET_SLOTS;
-        let first_slot = hash.bits() as usize & self.slot_mask;
+        let first_slot = hash.bits() as usize & self.header().slot_mask;
         // SAFETY: the mask stays within any hinted leaf (see the type), and leaves live as long as
         // the table.
         unsafe { &*self.leaf(hash).byte_add(first_slot * SLOT_BYTES) }
@@ -78,20 +131,13 @@ impl Directory {
 
     /// A node that covers `hash`.
     #[inline(always)]
-    pub(super) fn node(&self, hash: u32) -> &Node {
-        // SAFETY: both arrays have `len` entries, and nodes live as long as the table. Acquire
-        // pairs with `repair`.
-        unsafe { &*self.nodes.get_unchecked(self.entry(hash)).load(Acquire) }
-    }
-
-    /// A node that covers `hash`, and the leaf that `bucket` would read.
-    #[inline(always)]
-    pub(super) fn hints(&self, hash: Hash32) -> (&Node, *mut Bucket) {
-        (self.node(hash.bits()), self.leaf(hash))
+    pub(super) fn node(self, hash: u32) -> &'trie Node {
+        // SAFETY: nodes live as long as the table. Acquire pairs with `repair`.
+        unsafe { &*self.cells(hash).0.load(Acquire) }
     }
 
     /// Points every entry that `node` covers at it. `hash` is any one of the node's.
-    pub(super) fn repair(&self, hash: u32, node: &Node) {
+    pub(super) fn repair(self, hash: u32, node: &Node) {
         let Some(spare_bits) = self.depth().checked_sub(node.depth) else {
             return;
         };
@@ -100,9 +146,10 @@ impl Directory {
         }
         let first = self.entry(hash) >> spare_bits << spare_bits;
         for entry in first..first + (1 << spare_bits) {
+            let (node_cell, leaf_cell) = self.cells(((entry as u64) << self.header().shift) as u32);
             // Release: pairs with the loads in `node` and `leaf`.
-            self.nodes[entry].store(node_hint(node), Release);
-            self.leaves[entry].store(node.leaf.first_bucket(), Release);
+            node_cell.store(node_hint(node), Release);
+            leaf_cell.store(node.leaf.first_bucket(), Release);
         }
     }
 }

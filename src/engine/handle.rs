@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::NonZeroU64;
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU32;
@@ -13,18 +13,18 @@ use super::record::Record;
 use super::shape::Shape;
 use super::sync::Relaxed;
 
-const STAMP_UNIT: NonZeroU64 = NonZeroU64::new(1 << u32::BITS).unwrap();
-
-/// Tells one owner's handles from another's. It repeats after 2^32 - 1 owners.
+/// Tells one owner's handles from another's. It repeats after 2^32 - 1 owners, and is kept where
+/// it goes in an `Id`: the upper half.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Stamp(NonZeroU32);
+pub(super) struct Stamp(NonZeroU64);
 
 impl Stamp {
     pub(super) fn fresh() -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         loop {
             // Relaxed: only distinctness matters.
-            if let Some(stamp) = NonZeroU32::new(NEXT.fetch_add(1, Relaxed)) {
+            let number = NEXT.fetch_add(1, Relaxed);
+            if let Some(stamp) = NonZeroU64::new(u64::from(number) << u32::BITS) {
                 return Self(stamp);
             }
         }
@@ -61,7 +61,7 @@ impl<T: ?Sized> Id<T> {
     #[inline(always)]
     pub(super) fn new(stamp: Stamp, index: u32) -> Self {
         Self {
-            bits: (NonZeroU64::from(stamp.0).saturating_mul(STAMP_UNIT)) | u64::from(index),
+            bits: stamp.0 | u64::from(index),
             invariant: PhantomData,
         }
     }
@@ -78,7 +78,7 @@ impl<T: ?Sized> Id<T> {
 
     #[inline(always)]
     pub(super) fn has_stamp(self, stamp: Stamp) -> bool {
-        self.bits().get() >> u32::BITS == u64::from(stamp.0.get())
+        (self.bits().get() ^ stamp.0.get()) >> u32::BITS == 0
     }
 
     #[inline(always)]

@@ -2,6 +2,8 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use super::bytes::{Cover, cover};
+
 /// The default hasher, randomly seeded. It is not cryptographic.
 ///
 /// Its seeds, and its hash of strings over 32 bytes, are [ahash](https://docs.rs/ahash)'s. Anything
@@ -106,59 +108,43 @@ impl Hasher for DefaultHasher {
 
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        let mixed = match bytes.len() {
-            1..=16 => self.mixed_with(pack(bytes)),
-            _ => hash_long(bytes, self.state, self.seed),
+        // The length goes into the seed, where the key's bytes need not wait for it.
+        let (state, seed) = (self.state, self.seed.rotate_left(bytes.len() as u32));
+        self.state = match cover(bytes) {
+            Some(Cover::Two([a, b])) => fold(a ^ state, b ^ seed),
+            Some(Cover::Four([a, b, c, d])) => fold(c ^ fold(a ^ state, b ^ seed), d ^ seed),
+            None => hash_long(bytes, state, seed),
         };
-        self.state = mixed.wrapping_add(bytes.len() as u64);
         self.has_mixed = true;
     }
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        // A last byte is only spread over the low half. For the one that ends a string, that
-        // product is a constant.
+        // A last byte is only spread over the low half, and the one that ends a string drops out.
         if self.has_mixed && self.block_bits <= u8::BITS {
-            return self.state ^ (self.block as u64 * 0x7F_4A7D);
+            let inverse = self.block as u64 ^ ((1 << self.block_bits) - 1);
+            return self.state ^ (inverse * 0x7F_4A7D);
         }
         self.mixed_with_block()
     }
 }
 
-/// For 1 to 16 bytes, a block that differs for all different bytes of that length.
-#[inline(always)]
-fn pack(bytes: &[u8]) -> [u64; 2] {
-    let len = bytes.len();
-    if len < 4 {
-        return [
-            bytes[0].into(),
-            u16::from_le_bytes([bytes[len / 2], bytes[len - 1]]).into(),
-        ];
-    }
-    // Four overlapping words cover 4 to 16 bytes.
-    let (last, inner) = (len - 4, len / 8 * 4);
-    // SAFETY: `inner` is zero below 8 bytes and at most half of them from there on. So
-    // `inner <= last`, and no offset below is above `last`.
-    let word =
-        |at: usize| u64::from(unsafe { bytes.as_ptr().add(at).cast::<u32>().read_unaligned() });
-    [
-        word(0) << 32 | word(inner),
-        word(last - inner) << 32 | word(last),
-    ]
-}
-
 #[inline(never)]
 fn hash_long(bytes: &[u8], state: u64, seed: u64) -> u64 {
-    if let (Some(head), Some(tail), ..=32) = (bytes.first_chunk(), bytes.last_chunk(), bytes.len())
-    {
-        return [head, tail].into_iter().fold(state, |state, block| {
-            let block = u128::from_le_bytes(*block);
-            fold(block as u64 ^ state, (block >> 64) as u64 ^ seed)
-        });
-    }
-    let mut hasher = ahash::RandomState::with_seeds(state, seed, seed, state).build_hasher();
-    hasher.write(bytes);
-    hasher.finish()
+    let Some(last) = bytes.last_chunk::<32>() else {
+        return fold(state, seed);
+    };
+    let mix = |[left, right]: [u64; 2], block: &[u8; 32]| {
+        let word = |at: usize| u64::from_le_bytes(block.as_chunks().0[at]);
+        [
+            fold(word(0) ^ left, word(1) ^ seed),
+            fold(word(2) ^ right, word(3) ^ seed),
+        ]
+    };
+    let blocks = bytes[..bytes.len() - 1].as_chunks().0;
+    let lanes = blocks.iter().fold([state, state.rotate_left(23)], mix);
+    let [left, right] = mix(lanes, last);
+    (left ^ right.rotate_left(1)).wrapping_add(bytes.len() as u64)
 }
 
 #[cfg(test)]

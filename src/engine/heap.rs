@@ -58,6 +58,11 @@ impl Heap {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn draws_on(&self, budget: &Arc<Budget>) -> bool {
+        Arc::ptr_eq(&self.budget, budget)
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.bytes.load(Relaxed)
     }
@@ -110,23 +115,12 @@ impl Heap {
         }
     }
 
-    /// Stores `value` until the table drops. Its destructor never runs.
-    pub(super) fn keep<T>(&self, value: T) -> Kept<T> {
-        let place = self.allocate(Layout::new::<T>(), false).keep().cast::<T>();
-        // SAFETY: `place` was just allocated for a `T`.
-        unsafe { place.write(value) };
-        Kept(place)
-    }
-
     /// Stores `len` items until the table drops. Their destructors never run.
-    pub(super) fn keep_slice<T>(&self, len: usize, mut item: impl FnMut(usize) -> T) -> Kept<[T]> {
+    pub(super) fn keep_slice<T>(&self, len: usize, item: impl FnMut(usize) -> T) -> Kept<[T]> {
         let layout = Layout::array::<T>(len).expect("the slice is larger than the address space");
         let first = self.allocate(layout, false).keep().cast::<T>();
-        for position in 0..len {
-            // SAFETY: the allocation has room for `len` items.
-            unsafe { first.add(position).write(item(position)) };
-        }
-        Kept(NonNull::slice_from_raw_parts(first, len))
+        // SAFETY: it was just allocated for that many, and is kept.
+        unsafe { Kept::write_slice(first, len, item) }
     }
 
     /// Frees one allocation and returns its trailer.
@@ -191,6 +185,22 @@ impl<T: ?Sized> Clone for Kept<T> {
 }
 
 impl<T: ?Sized> Copy for Kept<T> {}
+
+impl<T> Kept<[T]> {
+    /// # Safety
+    /// `first` is unshared room for `len` items, in an allocation that a heap keeps.
+    pub(super) unsafe fn write_slice(
+        first: NonNull<T>,
+        len: usize,
+        mut item: impl FnMut(usize) -> T,
+    ) -> Self {
+        for position in 0..len {
+            // SAFETY: the caller's promise.
+            unsafe { first.add(position).write(item(position)) };
+        }
+        Self(NonNull::slice_from_raw_parts(first, len))
+    }
+}
 
 impl<T: ?Sized> Kept<T> {
     pub(super) fn as_ptr(self) -> *mut T {

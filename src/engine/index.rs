@@ -1,24 +1,27 @@
 //! From a hash to a locator, in either mode: the trie, the plain maps and the threads' records.
 
-use std::hint;
-
+use crossbeam_epoch::Guard;
 use crossbeam_utils::CachePadded;
 
-use super::bucket::{Hash32, Word};
+use super::bucket::{Hash32, Word, prefetch};
 use super::chains::Chains;
 use super::heap::Heap;
+use super::leaf::ProbeEnd;
 use super::mode::{Mode, ModeWord};
+use super::node::Node;
 use super::plain::Plain;
 use super::rejected::Rejected;
 use super::seat::{SEAT_CHAINS, Seat, Token};
-use super::sync::{SeqCst, fence};
-use super::trie::{Access, Attempt, Builder, Probe, Trie, Vacancy};
-use super::worker::{BusyFlag, OwnWorker, Worker};
+use super::sync::{Acquire, AtomicPtr, Release, SeqCst, fence};
+use super::trie::{Access, Builder, Probe, Trie, Vacancy};
+use super::worker::{OwnWorker, Worker};
 use crate::CapacityError;
 
 #[repr(C)]
 pub(crate) struct Index {
     pub(super) trie: Trie,
+    /// The worker whose plain map is current, if there is one. A change clears it (M4).
+    plain_worker: AtomicPtr<Worker>,
     workers: Chains<u32, CachePadded<Worker>, SEAT_CHAINS>,
     pub(super) heap: Heap,
 }
@@ -27,8 +30,14 @@ pub(crate) struct Index {
 #[derive(Clone, Copy)]
 pub(super) struct Absence<'index> {
     mode: ModeWord,
-    plain_len: usize,
-    vacancy: Vacancy<'index>,
+    place: Place<'index>,
+}
+
+/// Where an absent key would go.
+#[derive(Clone, Copy)]
+enum Place<'index> {
+    Trie(Vacancy<'index>),
+    Plain { len: usize },
 }
 
 pub(super) enum Search<'index> {
@@ -36,6 +45,18 @@ pub(super) enum Search<'index> {
     Absent(Absence<'index>),
     /// A leaf was replaced meanwhile, so the search proved nothing.
     Stale,
+}
+
+/// What a failed guess learnt.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Miss {
+    /// Only that locking was on.
+    Locking,
+    /// Only that it was not.
+    Plain,
+    /// This thread's plain map holds every word, and none with that hash. That holds until user
+    /// code runs, or until another thread has changed the mode.
+    Certain,
 }
 
 /// Who is inserting, and whether other threads can be.
@@ -50,82 +71,119 @@ impl Index {
     pub(super) fn new(capacity: usize, heap: Heap) -> Self {
         Self {
             trie: Trie::new(capacity, &heap),
+            plain_worker: AtomicPtr::default(),
             workers: Chains::default(),
             heap,
         }
     }
 
-    #[inline(always)]
     pub(super) fn worker<'call>(&'call self, seat: &'call Seat) -> OwnWorker<'call> {
-        let number = seat.token().seat_number();
-        let worker = self
-            .workers
-            .get(number)
-            .unwrap_or_else(|| self.add_worker(number));
-        // SAFETY: a `Seat` cannot leave its thread, and this one outlives the result.
-        unsafe { OwnWorker::new(worker) }
+        self.worker_if_any(seat).unwrap_or_else(|| {
+            self.heap.account(0, size_of::<CachePadded<Worker>>());
+            let worker = self.workers.insert(seat.number(), CachePadded::default());
+            // SAFETY: see `worker_if_any`.
+            unsafe { OwnWorker::new(worker) }
+        })
     }
 
-    #[cold]
-    fn add_worker(&self, seat_number: u32) -> &CachePadded<Worker> {
-        self.heap.account(0, size_of::<CachePadded<Worker>>());
-        self.workers.insert(seat_number, CachePadded::default())
-    }
-
-    /// The calling thread's record, if it has one. Valid until user code next runs.
     #[inline(always)]
-    fn owners_worker(&self, token: Token) -> Option<OwnWorker<'_>> {
-        let worker = self.workers.get(token.seat_number())?;
-        // SAFETY: callers pass the thread's current token, after finding that it owns the mode.
-        // Only a thread that holds a seat has such a token.
+    pub(super) fn worker_if_any<'call>(&'call self, seat: &'call Seat) -> Option<OwnWorker<'call>> {
+        let worker = self.workers.get(seat.number())?;
+        // SAFETY: a `Seat` cannot leave its thread, and this one outlives the result.
         Some(unsafe { OwnWorker::new(worker) })
     }
 
-    /// A published locator that probably belongs to `hash`. Finding none proves nothing.
+    /// The worker whose plain map is current, if it is this thread's. Valid until user code runs.
     #[inline(always)]
-    pub(super) fn guess(&self, mode: &Mode, hash: Hash32) -> Option<u32> {
+    fn own_plain_worker(&self, mode: &Mode) -> Option<OwnWorker<'_>> {
+        // SAFETY: workers live as long as the table. Acquire pairs with `restart_plain` and
+        // `absorb_plain`, and brings along who the owner was by then.
+        let worker = unsafe { self.plain_worker.load(Acquire).as_ref() }?;
+        // SAFETY: only the owner sets the pointer, and a change clears it. This thread has been the
+        // owner since before the load, as no other makes it one.
+        (mode.is_owner(Token::current())).then(|| unsafe { OwnWorker::new(worker) })
+    }
+
+    /// A published locator that probably belongs to `hash`. `miss` starts as `Locking`, and is no
+    /// part of the result because the compiler would pack the two on every hit.
+    #[inline(always)]
+    pub(super) fn guess(&self, mode: &Mode, hash: Hash32, miss: &mut Miss) -> Option<u32> {
         let word = mode.load();
         if !word.is_on() {
-            let token = Token::current();
-            if !mode.is_owned_by(word, token) {
+            *miss = Miss::Plain;
+            if let Some(worker) = self.own_plain_worker(mode) {
+                if let Some(locator) = worker.read_plain(|plain| plain.guess(hash)) {
+                    return Some(locator);
+                }
+                if worker.read_plain(Plain::holds_every_word) {
+                    *miss = Miss::Certain;
+                    return None;
+                }
+            } else if !mode.is_owned_by(word, Token::current()) {
                 return None;
-            }
-            if let Some(worker) = self.owners_worker(token)
-                && let Some(locator) = worker.read_plain(|plain| plain.guess(word, hash))
-            {
-                return Some(locator);
             }
         }
         self.trie.guess(hash)
     }
 
-    /// One pass of a search, under a mode word from `Family::enter`. `is_match` may run user code.
+    /// Starts loading what `guess` reads first.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, mode: &Mode, hash: Hash32) {
+        if let Some(worker) = self.own_plain_worker(mode) {
+            worker.read_plain(|plain| plain.prefetch(hash));
+        }
+        prefetch(self.trie.directory().bucket(hash));
+    }
+
+    /// As `Trie::guess_ahead`, after a look in the plain map.
+    #[inline(always)]
+    pub(super) fn guess_ahead(&self, mode: &Mode, hash: Hash32, step: &mut usize) -> Option<u32> {
+        if let Some(worker) = self.own_plain_worker(mode)
+            && let Some(locator) = worker.read_plain(|plain| plain.guess(hash))
+        {
+            return Some(locator);
+        }
+        self.trie.guess_ahead(hash, step)
+    }
+
+    /// The proof behind a `Miss::Certain`, if `word` has been loaded since and is usable and off.
+    #[inline(always)]
+    pub(super) fn certain_absence(&self, mode: &Mode, word: ModeWord) -> Option<Absence<'_>> {
+        let len = self.own_plain_worker(mode)?.read_plain(Plain::len);
+        Some(Absence {
+            mode: word,
+            place: Place::Plain { len },
+        })
+    }
+
+    /// One pass of a search, under a word that `mode` made usable. `is_match` may run user code.
     #[inline(always)]
     fn search(
         &self,
-        mode: ModeWord,
+        mode: &Mode,
+        word: ModeWord,
         hash: Hash32,
         search_plain: impl FnOnce(OwnWorker<'_>, u32) -> Option<u32>,
         is_match: impl FnMut(u32) -> bool,
     ) -> Search<'_> {
-        let mut plain_len = 0;
-        if !mode.is_on()
-            && let Some(worker) = self.owners_worker(Token::current())
+        let absent = |place| Search::Absent(Absence { mode: word, place });
+        let mut len = 0;
+        if !word.is_on()
+            && let Some(worker) = self.own_plain_worker(mode)
         {
-            plain_len = worker.read_plain(|plain| plain.len(mode));
-            if let Some(first) = worker.read_plain(|plain| plain.guess(mode, hash))
-                && let Some(locator) = search_plain(worker, first)
-            {
-                return Search::Found(locator);
+            len = worker.read_plain(Plain::len);
+            if let Some(first) = worker.read_plain(|plain| plain.guess(hash)) {
+                if let Some(locator) = search_plain(worker, first) {
+                    return Search::Found(locator);
+                }
+            } else if worker.read_plain(Plain::holds_every_word) {
+                return absent(Place::Plain { len });
             }
         }
         match self.trie.probe(hash, is_match) {
             Probe::Found(locator) => Search::Found(locator),
-            Probe::Absent(vacancy) => Search::Absent(Absence {
-                mode,
-                plain_len,
-                vacancy,
-            }),
+            Probe::Absent(vacancy) if word.is_on() => absent(Place::Trie(vacancy)),
+            Probe::Absent(_) => absent(Place::Plain { len }),
             Probe::Stale => Search::Stale,
         }
     }
@@ -133,14 +191,15 @@ impl Index {
     /// The first locator with `hash`, or proof that there is none. This settles almost every
     /// call, and has no retry loop or user code to slow it down.
     #[inline(always)]
-    pub(super) fn first_with(&self, mode: ModeWord, hash: Hash32) -> Search<'_> {
-        self.search(mode, hash, |_, first| Some(first), |_| true)
+    pub(super) fn first_with(&self, mode: &Mode, word: ModeWord, hash: Hash32) -> Search<'_> {
+        self.search(mode, word, hash, |_, first| Some(first), |_| true)
     }
 
     /// Finds the locator that `is_match`, which may run user code, accepts.
     #[cold]
     pub(super) fn find(
         &self,
+        mode: &Mode,
         enter: &dyn Fn() -> ModeWord,
         hash: Hash32,
         rejected: &Rejected,
@@ -153,7 +212,7 @@ impl Index {
         };
         loop {
             rejected.start_pass();
-            match self.search(enter(), hash, search_plain, is_match) {
+            match self.search(mode, enter(), hash, search_plain, is_match) {
                 Search::Found(locator) => return Ok(locator),
                 Search::Absent(absence) => return Err(absence),
                 Search::Stale => {}
@@ -162,90 +221,106 @@ impl Index {
     }
 
     /// Publishes `word` and calls `commit` before lowering the flag, or returns false if the
-    /// absence no longer holds. Runs no user code.
+    /// absence no longer holds or room must be made first. Runs no user code.
     #[inline(always)]
     pub(super) fn publish(
         &self,
         inserter: Inserter<'_>,
-        absence: Absence<'_>,
+        Absence { mode, place }: Absence<'_>,
         word: Word,
         commit: impl FnOnce(),
     ) -> Result<bool, CapacityError> {
-        let flag = inserter.worker.raise_flag(word);
-        let commit = |mut flag: BusyFlag<'_>| {
-            commit();
-            flag.count_entry();
-        };
-        // Each arm's fence is the inserter's half of the handshake (M2), and pairs with the one in
-        // `mode::change`. It excludes that this thread misses "changing" while the changer misses
-        // the flag.
-        match inserter.shared {
-            Some((mode, seat)) if absence.mode.is_on() => {
-                let pin = seat.pin_and_fence();
-                if mode.load() != absence.mode {
+        let worker = inserter.worker;
+        let mut flag = worker.raise_flag(word);
+        // The fence in each arm is the inserter's half of the handshake (M2), and pairs with the
+        // one in `mode::change`. It excludes that this thread misses "changing" while the changer
+        // misses the flag.
+        let mode_has_changed = || inserter.shared.is_some_and(|(now, _)| now.load() != mode);
+        match place {
+            Place::Trie(vacancy) => {
+                let pin = inserter.shared.map(|(_, seat)| seat.pin_and_fence());
+                if mode_has_changed() {
                     return Ok(false);
                 }
-                let access = Access::Pinned(&pin);
-                // SAFETY: the handshake succeeded.
-                return unsafe {
-                    self.publish_to_trie(inserter.worker, access, flag, absence, word, commit)
+                if !worker.read_plain(Plain::is_released) {
+                    // SAFETY: the handshake succeeded and the flag is up, or the table is borrowed
+                    // mutably.
+                    unsafe { worker.write_plain(|plain| plain.release(&self.heap)) };
+                }
+                let maintain = |pin, is_published| {
+                    self.maintain(
+                        worker,
+                        pin,
+                        vacancy.node,
+                        vacancy.end,
+                        word.hash(),
+                        is_published,
+                    )
                 };
+                if !vacancy.fill(word, Access::of(&pin)) {
+                    drop(flag);
+                    return maintain(pin, false).map(|()| false);
+                }
+                commit();
+                flag.count_entry();
+                drop(flag);
+                if vacancy.wants_upkeep {
+                    maintain(pin, true).expect("only a blocked insert is refused");
+                }
+                Ok(true)
             }
-            Some((mode, _)) => {
-                fence(SeqCst);
-                if mode.load() != absence.mode {
+            Place::Plain { len } => {
+                if inserter.shared.is_some() {
+                    fence(SeqCst);
+                }
+                if mode_has_changed() {
                     return Ok(false);
                 }
+                // SAFETY: as in the other arm.
+                let is_published = unsafe {
+                    worker.write_plain(
+                        #[inline(always)]
+                        |plain| {
+                            if !plain.is_current(mode) {
+                                self.restart_plain(worker, plain, mode);
+                            }
+                            plain.insert_if_unchanged(len, word, &self.heap)
+                        },
+                    )
+                }?;
+                if is_published {
+                    commit();
+                    flag.count_entry();
+                }
+                Ok(is_published)
             }
-            None if absence.mode.is_on() => {
-                let access = Access::Exclusive;
-                // SAFETY: the table is borrowed mutably.
-                return unsafe {
-                    self.publish_to_trie(inserter.worker, access, flag, absence, word, commit)
-                };
-            }
-            None => {}
         }
-        if inserter.worker.read_plain(|plain| plain.len(absence.mode)) != absence.plain_len {
-            return Ok(false);
-        }
-        // SAFETY: the handshake succeeded and the flag is up, or the table is borrowed mutably.
-        unsafe {
-            (inserter.worker).write_plain(|plain| plain.insert(absence.mode, word, &self.heap))
-        }?;
-        commit(flag);
-        Ok(true)
     }
 
-    /// # Safety
-    /// The handshake succeeded under `flag`, or the table is borrowed mutably.
-    #[inline(always)]
-    unsafe fn publish_to_trie<'flag>(
+    /// Empties `plain` for the first insert under `mode`.
+    #[cold]
+    #[inline(never)]
+    fn restart_plain(&self, worker: OwnWorker<'_>, plain: &mut Plain, mode: ModeWord) {
+        let trie_is_empty = self.workers.iter().all(|worker| worker.status().0 == 0);
+        plain.restart(mode, trie_is_empty, &self.heap);
+        // Release: pairs with `own_plain_worker`.
+        self.plain_worker.store(worker.as_ptr(), Release);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn maintain(
         &self,
         worker: OwnWorker<'_>,
-        access: Access<'_>,
-        flag: BusyFlag<'flag>,
-        Absence { vacancy, .. }: Absence<'_>,
-        word: Word,
-        commit: impl FnOnce(BusyFlag<'flag>),
-    ) -> Result<bool, CapacityError> {
-        if !worker.read_plain(Plain::is_released) {
-            // SAFETY: the caller's promise.
-            unsafe { worker.write_plain(|plain| plain.release(&self.heap)) };
-        }
-        let attempt = vacancy.fill(word, access);
-        if attempt == Attempt::Published {
-            commit(flag);
-        } else {
-            drop(flag);
-        }
-        if vacancy.wants_upkeep(attempt) {
-            hint::cold_path();
-            self.with_builder(worker, access, true, |builder| {
-                self.trie.maintain(vacancy, word.hash(), attempt, builder)
-            })?;
-        }
-        Ok(attempt == Attempt::Published)
+        pin: Option<Guard>,
+        node: &Node,
+        end: ProbeEnd<'_>,
+        hash: Hash32,
+        is_published: bool,
+    ) -> Result<(), CapacityError> {
+        self.with_builder(worker, Access::of(&pin), true, |builder| {
+            self.trie.maintain(node, end, hash, is_published, builder)
+        })
     }
 
     #[inline(always)]
@@ -289,13 +364,12 @@ impl Index {
             // SAFETY: the caller's promise; copying runs no user code.
             unsafe { worker.read_plain(|plain| plain.words(mode).for_each(copy)) };
         }
+        // Release: pairs with `own_plain_worker`, whose caller then finds the copies.
+        self.plain_worker.store(std::ptr::null_mut(), Release);
         // Another thread may still be reading its map, and frees it at its next insert.
-        if self.workers.get(seat.token().seat_number()).is_some() {
+        if let Some(worker) = self.worker_if_any(seat) {
             // SAFETY: this thread is the changer.
-            unsafe {
-                self.worker(seat)
-                    .write_plain(|plain| plain.release(&self.heap))
-            };
+            unsafe { worker.write_plain(|plain| plain.release(&self.heap)) };
         }
     }
 

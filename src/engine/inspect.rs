@@ -72,22 +72,28 @@ mod prepared {
     use std::cell::RefCell;
     use std::rc::Rc;
 
-    use crate::engine::draft::Draft;
-    use crate::engine::seat::Seat;
+    use crate::engine::draft::{Draft, Placement};
+    use crate::engine::mode::Family;
+    use crate::engine::seat::{Seat, Tenancy};
     use crate::engine::shape::{Shape, Source};
     use crate::engine::view::View;
 
-    impl<T: ?Sized + Shape, F> View<'_, T, F> {
+    impl<T: ?Sized + Shape, F: Family> View<'_, T, F> {
         /// Writes a draft and abandons it, as the loser of a race does.
         pub(crate) fn warm_up(self, source: impl Source<T>) {
-            let (raw, seat) = (&self.table.raw, Seat::current());
-            let mut draft = Draft::new(raw.index.worker(&seat));
-            // SAFETY: all three belong to this table of `T`.
-            unsafe { draft.write(source, &raw.store, &raw.index.heap) }.expect("the draft fits");
+            let raw = &self.family.own_table_over(self.table).raw;
+            Seat::with_current(|seat| {
+                let worker = raw.index.worker(seat);
+                // SAFETY: all three belong to this table of `T`, and nothing publishes the value.
+                unsafe {
+                    let placement = Placement::write(source, worker, &raw.store, &raw.index.heap);
+                    drop(Draft::new(placement.expect("the draft fits"), worker));
+                }
+            });
         }
     }
 
-    loom::thread_local!(static TAKEN: RefCell<Option<Rc<Seat>>> = RefCell::new(None));
+    loom::thread_local!(static TAKEN: RefCell<Option<Tenancy>> = RefCell::new(None));
 
     /// A seat that is claimed, and registered with the epoch, before a model's threads start.
     /// Doing that in the race would multiply its executions by hundreds.
@@ -106,23 +112,22 @@ mod prepared {
 
         /// Makes it the calling thread's seat. Whichever thread had it must not run meanwhile.
         pub fn take(&self) {
-            TAKEN.with(|taken| taken.replace(Some(Rc::clone(&self.0).adopt())));
+            TAKEN.with(|taken| {
+                drop(taken.take());
+                taken.replace(Some(Tenancy::begin(Rc::clone(&self.0))));
+            });
         }
 
         /// Tries to advance the epoch, and runs the deferred closures that are due. A leaf is ready
         /// for reuse after two of these.
         pub fn flush_epoch() {
-            Seat::current().pin_and_fence().flush();
+            Seat::with_current(|seat| seat.pin_and_fence().flush());
         }
 
         /// The number of the calling thread's seat, which it claims if it has none.
         #[must_use]
         pub fn current_number() -> u32 {
-            Seat::current().token().seat_number()
-        }
-
-        pub(in crate::engine) fn taken() -> Option<Rc<Seat>> {
-            TAKEN.try_with(|taken| taken.borrow().clone()).ok()?
+            Seat::with_current(Seat::number)
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The owner of one table for each Rust type: what a `Context` is made of.
 
 use std::any::{TypeId, type_name};
-use std::iter;
 use std::sync::Arc;
 
 use equivalent::Equivalent;
@@ -12,7 +11,7 @@ use super::handle::{Entry, Id, Stamp};
 use super::heap::Budget;
 use super::index::Index;
 use super::mode::{Family, Mode};
-use super::shape::Internable;
+use super::shape::{Internable, Shape};
 use super::sync::MODELLED;
 use super::table::{RawTable, Table};
 use super::view::View;
@@ -102,48 +101,60 @@ impl Kinds {
     }
 
     #[inline(always)]
+    fn base(&self) -> Option<&Self> {
+        self.base.0.as_ref().map(|base| &*base.0)
+    }
+
+    #[inline(always)]
     fn own_table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
         let table = self.tables.get(TypeId::of::<T>())?;
         // SAFETY: `add_table` files each table under its own type.
         Some(unsafe { table.raw.typed() })
     }
 
-    fn base(&self) -> Option<&Self> {
-        self.base.0.as_ref().map(|base| &*base.0)
-    }
-
-    #[inline(never)]
+    #[inline(always)]
     fn base_table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        iter::successors(self.base(), |layer| layer.base()).find_map(Self::own_table)
+        let mut layer = self.base()?;
+        loop {
+            if let Some(table) = layer.own_table() {
+                return Some(table);
+            }
+            layer = layer.base()?;
+        }
     }
 
     /// The topmost table of `T`, if any layer has one.
     #[inline(always)]
     pub(crate) fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        self.own_table().or_else(|| self.base_table())
+        match self.own_table() {
+            None => self.base_table(),
+            own => own,
+        }
     }
 
+    /// `base` is the topmost table of `T` in the bases. `T` is a `Kind`, as in every view.
     #[cold]
     #[inline(never)]
-    fn add_table<T: ?Sized + Kind>(&self) -> &Table<T> {
-        // SAFETY: the base is frozen, and `self.base` keeps it alive for longer than the table.
-        let raw = unsafe { RawTable::new::<T>(self.stamp, 0, &self.budget, self.base_table()) };
-        let name = type_name::<T>();
-        let table = self
-            .tables
-            .insert(TypeId::of::<T>(), NamedTable { raw, name });
+    fn add_table<T: ?Sized + Shape>(&self, base: Option<&Table<T>>) -> &Table<T> {
+        let key = typeid::of::<T>();
+        let table = self.tables.get(key).unwrap_or_else(|| {
+            // SAFETY: the base is frozen, and `self.base` keeps it alive for longer than the table.
+            let raw = unsafe { RawTable::new::<T>(self.stamp, 0, &self.budget, base) };
+            let name = type_name::<T>();
+            self.tables.insert(key, NamedTable { raw, name })
+        });
         // SAFETY: whichever thread's table stayed, it was made for `T`.
         unsafe { table.raw.typed() }
     }
 
     #[inline(always)]
     fn ensure_table<T: ?Sized + Kind>(&self) -> &Table<T> {
-        self.own_table().unwrap_or_else(|| self.add_table())
+        self.table().unwrap_or_else(|| self.add_table(None))
     }
 
     #[inline(always)]
     pub(crate) fn view<T: ?Sized + Kind>(&self) -> View<'_, T, Self> {
-        // SAFETY: `indexes` yields every table of this layer.
+        // SAFETY: the table is the topmost, and `indexes` yields every table of this layer.
         unsafe { View::new(self.ensure_table(), self) }
     }
 
@@ -160,14 +171,12 @@ impl Kinds {
         hash: Hash32,
         key: &Q,
     ) -> Option<Entry<'_, T>> {
-        match self.own_table() {
-            // SAFETY: as for `view`.
-            Some(table) => unsafe { View::<_, _>::new(table, self) }.get(hash, key),
-            None => {
-                self.enter();
-                self.base.0.as_ref()?.get(hash, key)
-            }
-        }
+        let Some(table) = self.table() else {
+            self.enter();
+            return None;
+        };
+        // SAFETY: as for `view`.
+        unsafe { View::<_, _>::new(table, self) }.get(hash, key)
     }
 
     /// This layer's tables, by name.
@@ -193,6 +202,21 @@ impl Family for Kinds {
 
     fn indexes(&self) -> impl Iterator<Item = &Index> {
         self.tables.iter().map(|table| &table.raw.index)
+    }
+
+    #[inline(always)]
+    fn owns<T: ?Sized>(&self, table: &Table<T>) -> bool {
+        // Stamps can repeat.
+        table.raw.index.heap.draws_on(&self.budget)
+    }
+
+    #[inline(always)]
+    fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
+        if self.owns(table) {
+            table
+        } else {
+            self.add_table(Some(table))
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::heap::{Heap, Kept};
 use super::sync::TINY;
 
 /// A table's first leaf.
-pub(super) const FIRST_BUCKETS: usize = if TINY { 1 } else { 8 };
+pub(super) const FIRST_BUCKETS: usize = if TINY { 1 } else { 32 };
 /// A leaf of this size splits rather than grows: 8 KiB, which takes a few microseconds.
 pub(super) const FULL_BUCKETS: usize = if TINY { 2 } else { 128 };
 pub(super) const FULL_SLOTS: usize = FULL_BUCKETS * BUCKET_SLOTS;
@@ -19,9 +19,9 @@ pub(super) struct Leaf(pub(super) Kept<[Bucket]>);
 /// Where a probe that found nothing ended.
 #[derive(Clone, Copy)]
 pub(super) struct ProbeEnd<'leaf> {
-    /// The first vacant slot, empty or frozen; none after a full lap.
-    pub(super) slot: Option<&'leaf Slot>,
-    /// How many full buckets came before it.
+    /// The first vacant slot, empty or frozen; after a full lap, a filled one.
+    pub(super) slot: &'leaf Slot,
+    /// How many full buckets it passed.
     pub(super) passed: usize,
 }
 
@@ -40,12 +40,12 @@ impl Leaf {
         self.0.as_ptr().cast()
     }
 
-    /// The bucket that a probe for `hash` reads at `step`. Triangular numbers reach every bucket
-    /// without clustering, and xor keeps the second in the same pair of cache lines as the first.
+    /// The bucket that a probe for `hash` reads at `step`, and its position.
     #[inline(always)]
-    fn position(&self, hash: Hash32, step: usize) -> usize {
-        let home = hash.bits() as usize / BUCKET_SLOTS;
-        (home ^ (step.wrapping_mul(step + 1) / 2)) & (self.buckets() - 1)
+    fn bucket(&self, hash: Hash32, step: usize) -> (&Bucket, usize) {
+        let position = (hash.at_step(step).bits() as usize / BUCKET_SLOTS) & (self.buckets() - 1);
+        // SAFETY: the position is masked by the number of buckets, which is a power of two.
+        (unsafe { self.0.get_unchecked(position) }, position)
     }
 
     /// Looks for a word with `hash` whose locator `is_match` accepts.
@@ -55,26 +55,26 @@ impl Leaf {
         hash: Hash32,
         mut is_match: impl FnMut(u32) -> bool,
     ) -> Result<u32, ProbeEnd<'_>> {
-        let mut passed = 0;
-        loop {
-            // SAFETY: `position` is masked by the number of buckets, which is a power of two.
-            let bucket = unsafe { self.0.get_unchecked(self.position(hash, passed)) };
-            let snapshot = bucket.snapshot();
-            let slot = bucket.0.get(snapshot.filled());
-            let mut matches = snapshot.matching(hash);
-            while let Some(slot) = matches.first(bucket) {
-                if let Some(locator) = slot.locator_for(hash)
-                    && is_match(locator)
-                {
-                    return Ok(locator);
-                }
-                matches = matches.without_first();
+        let mut try_step = {
+            #[inline(always)]
+            |passed| {
+                let ended = self.bucket(hash, passed).0.search(hash, &mut is_match)?;
+                Some(ended.map_err(|slot| ProbeEnd { slot, passed }))
             }
-            if slot.is_some() || passed + 1 == self.buckets() {
-                return Err(ProbeEnd { slot, passed });
-            }
-            passed += 1;
+        };
+        // Most probes end at their first step, which is shorter outside the loop.
+        if let Some(ended) = try_step(0) {
+            return ended;
         }
+        for step in 1..self.buckets() {
+            if let Some(ended) = try_step(step) {
+                return ended;
+            }
+        }
+        Err(ProbeEnd {
+            slot: &self.bucket(hash, 0).0.0[0],
+            passed: self.buckets(),
+        })
     }
 
     pub(super) fn count_filled(&self) -> usize {
@@ -82,13 +82,14 @@ impl Leaf {
     }
 
     /// The leaf's words. `settle` gives a bucket's final number of them.
+    #[inline(always)]
     pub(super) fn words(&self, settle: impl Fn(&Bucket) -> usize) -> SmallVec<[Word; FULL_SLOTS]> {
         let mut words = smallvec![Word::default(); self.buckets() * BUCKET_SLOTS];
-        let mut count = 0;
+        let (room, mut count) = (words.as_mut_slice(), 0);
         for bucket in self.0.iter() {
             let filled = settle(bucket);
             // Copying whole buckets and overwriting the excess avoids a branch on each one's fill.
-            words[count..][..BUCKET_SLOTS].copy_from_slice(&bucket.0.each_ref().map(Slot::load));
+            room[count..][..BUCKET_SLOTS].copy_from_slice(&bucket.0.each_ref().map(Slot::load));
             count += filled;
         }
         words.truncate(count);
@@ -96,22 +97,30 @@ impl Leaf {
     }
 
     pub(super) fn clear(&self) {
-        for slot in self.0.iter().flat_map(|bucket| &bucket.0) {
-            slot.overwrite(Word::default());
+        for bucket in self.0.iter() {
+            for slot in &bucket.0 {
+                slot.overwrite(Word::default());
+            }
         }
     }
 
-    /// Puts `words`, which must fit, into an empty leaf that no other thread writes.
-    pub(super) fn fill(&self, words: &[Word]) {
-        let mut fills: SmallVec<[u8; FULL_BUCKETS]> = smallvec![0; self.buckets()];
+    /// Puts the words with `bit` into the second leaf and the others into the first. They must
+    /// fit, in leaves that are empty and that no other thread writes.
+    pub(super) fn fill(leaves: [Self; 2], bit: u32, words: &[Word]) {
+        let buckets = leaves[0].buckets().max(leaves[1].buckets());
+        let mut fills: SmallVec<[[u8; 2]; FULL_BUCKETS]> = smallvec![[0; 2]; buckets];
         let fills = fills.as_mut_slice();
         for &word in words {
-            let position = (0..self.buckets())
-                .map(|step| self.position(word.hash(), step))
-                .find(|&position| usize::from(fills[position]) < BUCKET_SLOTS)
+            let half = usize::from(word.hash().bits() & bit != 0);
+            let mut try_step = |step| {
+                let (bucket, position) = leaves[half].bucket(word.hash(), step);
+                let fill = &mut fills[position][half];
+                bucket.0.get(usize::from(*fill))?.overwrite(word);
+                *fill += 1;
+                Some(())
+            };
+            (try_step(0).or_else(|| (1..buckets).find_map(try_step)))
                 .expect("a new leaf has room for its words");
-            self.0[position].0[usize::from(fills[position])].overwrite(word);
-            fills[position] += 1;
         }
     }
 }

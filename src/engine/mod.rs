@@ -5,6 +5,7 @@
 
 mod batch;
 mod bucket;
+mod bytes;
 mod chains;
 mod directory;
 mod draft;
@@ -12,18 +13,21 @@ mod handle;
 mod hasher;
 mod heap;
 mod index;
+mod insert;
 #[cfg(any(crossbeam_loom, uniquer_steps))]
 pub mod inspect;
 mod kinds;
 mod leaf;
 mod mode;
 mod node;
+mod outcome;
 mod pages;
 mod plain;
 mod record;
 mod rejected;
 mod seat;
 mod shape;
+mod slab;
 mod solo;
 mod spares;
 mod store;

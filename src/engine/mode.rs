@@ -2,7 +2,9 @@
 
 use super::index::Index;
 use super::seat::{Seat, Token};
+use super::shape::Shape;
 use super::sync::{Acquire, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence, lock};
+use super::table::Table;
 
 /// A state in the low two bits, under a generation that every change increments.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,8 +33,7 @@ impl ModeWord {
 
 pub(crate) struct Mode {
     word: AtomicU64,
-    /// The token of the thread that may use plain maps. Written only during a change, and read
-    /// after the word, so `Relaxed` is enough.
+    /// The token of the thread that may use plain maps. Written only during a change.
     owner: AtomicU64,
     /// Held for the length of a change. Threads that meet one sleep on it.
     changing: Mutex<()>,
@@ -43,7 +44,7 @@ impl Mode {
         let (word, owner) = if locking {
             (ModeWord::ON, 0)
         } else {
-            (ModeWord::OFF, Seat::current().token().0)
+            (ModeWord::OFF, Seat::with_current(Seat::token).0)
         };
         Self {
             word: AtomicU64::new(word),
@@ -68,7 +69,14 @@ impl Mode {
     /// Whether `word`, just loaded, lets the holder of `token` use its plain maps.
     #[inline(always)]
     pub(super) fn is_owned_by(&self, word: ModeWord, token: Token) -> bool {
-        word.is_off() && self.owner.load(Relaxed) == token.0
+        word.is_off() && self.is_owner(token)
+    }
+
+    /// Whether the holder of `token` made the latest change. Acquire pairs with `change`: a former
+    /// owner that learns of it here goes on to look for its words in the trie.
+    #[inline(always)]
+    pub(super) fn is_owner(&self, token: Token) -> bool {
+        self.owner.load(Acquire) == token.0
     }
 }
 
@@ -79,6 +87,18 @@ pub(crate) trait Family: Sized {
     fn mode(&self) -> &Mode;
 
     fn indexes(&self) -> impl Iterator<Item = &Index>;
+
+    /// Whether `table` is one of these, rather than a frozen base's.
+    #[inline(always)]
+    fn owns<T: ?Sized>(&self, _table: &Table<T>) -> bool {
+        true
+    }
+
+    /// `table`, or if that is a base's, this family's own of the same type.
+    #[inline(always)]
+    fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
+        table
+    }
 
     /// Returns a word under which this thread may look up and insert, turning locking on if it
     /// is off for another thread (M1).
@@ -122,7 +142,7 @@ pub(crate) trait Family: Sized {
     #[cold]
     fn set_locking(&self, locking: bool) {
         if !(locking && self.mode().load().is_on()) {
-            change(self, locking, &Seat::current());
+            Seat::with_current(|seat| change(self, locking, seat));
         }
     }
 }
@@ -146,7 +166,8 @@ fn change(family: &impl Family, locking: bool, seat: &Seat) {
             unsafe { index.absorb_plain(old, seat) };
         }
     }
-    mode.owner.store(seat.token().0, Relaxed);
+    // Release: pairs with `is_owner`.
+    mode.owner.store(seat.token().0, Release);
     let state = if locking { ModeWord::ON } else { ModeWord::OFF };
     // Release: pairs with `load`.
     mode.word.store(old.next(state).0, Release);

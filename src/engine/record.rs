@@ -9,7 +9,11 @@
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
+use std::slice;
 
+use equivalent::Equivalent;
+
+use super::bytes::{are_equal, bytes_of};
 use super::pages::Unit;
 use super::shape::Shape;
 
@@ -39,8 +43,7 @@ impl<T: ?Sized + Shape> Record<T> {
         Unit::uninit(T::FIXED_SIZE, T::ALIGN)
     } else {
         let align = if T::ALIGN < 4 { 4 } else { T::ALIGN };
-        // Text is most of an interner's memory, and a hit on it is long enough to hide the cost.
-        Unit::uninit(align, align).in_small_pages()
+        Unit::uninit(align, align).sparse()
     };
 
     #[inline(always)]
@@ -87,12 +90,9 @@ impl<T: ?Sized + Shape> Record<T> {
     }
 
     /// # Safety
-    /// The record is written, and is at `locator`.
+    /// `T` is unsized, and the record's index is written.
     #[inline(always)]
-    pub(super) unsafe fn index(self, locator: u32) -> u32 {
-        if T::IS_SIZED {
-            return locator;
-        }
+    pub(super) unsafe fn index(self) -> u32 {
         // SAFETY: see `write_index`.
         unsafe { self.0.cast::<u32>().read() }
     }
@@ -100,12 +100,12 @@ impl<T: ?Sized + Shape> Record<T> {
     /// # Safety
     /// The record's length is written.
     #[inline(always)]
-    pub(super) unsafe fn value(self) -> *mut T {
+    pub(super) unsafe fn item_count(self) -> usize {
         if T::IS_SIZED {
-            return T::from_parts(self.value_address(), 0);
+            return 0;
         }
         // SAFETY: this reads what `write_len` wrote.
-        let len = unsafe {
+        unsafe {
             match self.0.add(LENGTH_OFFSET).read() {
                 LONG => {
                     std::hint::cold_path();
@@ -113,7 +113,37 @@ impl<T: ?Sized + Shape> Record<T> {
                 }
                 short => short.into(),
             }
+        }
+    }
+
+    /// `key.equivalent(value)`, which for text and integers is done in line.
+    ///
+    /// # Safety
+    /// The record is written.
+    #[inline(always)]
+    pub(super) unsafe fn holds<Q: ?Sized + Equivalent<T>>(self, key: &Q) -> bool {
+        let Some(key) = bytes_of::<T, Q>(key) else {
+            // SAFETY: the caller's promise.
+            return key.equivalent(unsafe { &*self.value() });
         };
-        T::from_parts(self.value_address(), len)
+        let count = key.len() / T::ITEM_SIZE;
+        // SAFETY: a record of as many items has as many bytes. Every branch is on the key's
+        // length, which is known long before the record has arrived.
+        unsafe {
+            let has_count = if count < LONG.into() {
+                self.0.add(LENGTH_OFFSET).read() == count as u8
+            } else {
+                self.item_count() == count
+            };
+            has_count && are_equal(key, slice::from_raw_parts(self.value_address(), key.len()))
+        }
+    }
+
+    /// # Safety
+    /// As for `item_count`.
+    #[inline(always)]
+    pub(super) unsafe fn value(self) -> *mut T {
+        // SAFETY: the caller's promise.
+        T::from_parts(self.value_address(), unsafe { self.item_count() })
     }
 }

@@ -1,7 +1,7 @@
 //! A thread's identity: a small number that is reused after it exits, and a token that never is.
 
 use std::cell::{Cell, OnceCell};
-use std::mem::ManuallyDrop;
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,12 +24,10 @@ struct Registry {
     collector: Collector,
 }
 
-per_thread!(static SEAT: OnceCell<ThreadSeat> = OnceCell::new());
-// A copy of the seat's token that needs no destructor, so that reading it is one load.
+per_thread!(static FOR_LIFE: OnceCell<Tenancy> = OnceCell::new());
+// What a `Tenancy` holds. These need no destructor, so reading one is a single load.
+per_thread!(static SEAT: Cell<Option<NonNull<Seat>>> = Cell::new(None));
 per_thread!(static TOKEN: Cell<Token> = Cell::new(Token::NOBODY));
-
-// The seat that `on_one_seat` holds. It has no destructor, so it outlasts `SEAT`.
-per_thread!(static HELD: ManuallyDrop<Cell<Option<Rc<Seat>>>> = ManuallyDrop::new(Cell::new(None)));
 
 /// Names one holder of one seat.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,15 +36,14 @@ pub(super) struct Token(pub(super) u64);
 impl Token {
     const NOBODY: Self = Self(0);
 
-    /// The calling thread's token. Before it takes a seat, and once its thread-locals are being
-    /// destroyed, that is one which no seat has.
+    /// The calling thread's token. While it holds no seat, that is one which no seat has.
     #[inline(always)]
     pub(super) fn current() -> Self {
         TOKEN.try_with(Cell::get).unwrap_or(Self::NOBODY)
     }
 
     #[inline(always)]
-    pub(super) fn seat_number(self) -> u32 {
+    fn seat_number(self) -> u32 {
         self.0 as u32 & ((1 << NUMBER_BITS) - 1)
     }
 }
@@ -55,30 +52,47 @@ impl Token {
 pub(super) struct Seat {
     registry: Arc<Registry>,
     token: Token,
+    number: u32,
     epoch: LocalHandle,
 }
 
 impl Seat {
-    /// The thread's seat or, from a thread-local destructor, one for the caller alone.
+    /// The calling thread's seat, if it holds one.
+    ///
+    /// # Safety
+    /// The result does not outlive the calling function. A `Tenancy` ends only with its thread or
+    /// with an outer call.
     #[inline(always)]
-    pub(super) fn current() -> Rc<Self> {
-        #[cfg(crossbeam_loom)]
-        if let Some(seat) = super::inspect::PreparedSeat::taken() {
-            return seat;
-        }
-        let seat = SEAT
-            .try_with(|seat| Rc::clone(&seat.get_or_init(|| ThreadSeat(Self::claim().adopt())).0));
-        seat.unwrap_or_else(|_| Self::held_or_claimed())
+    pub(super) unsafe fn held<'call>() -> Option<&'call Self> {
+        let seat = SEAT.try_with(Cell::get).ok()??;
+        // SAFETY: the `Tenancy` that set the pointer keeps the seat alive; see above.
+        Some(unsafe { seat.as_ref() })
     }
 
+    /// Runs `work` on the thread's seat or, in a thread-local destructor, on one for `work` alone.
+    pub(super) fn with_current<R>(work: impl FnOnce(&Self) -> R) -> R {
+        let temporary;
+        // SAFETY: `work` cannot keep the reference.
+        let seat = match unsafe { Self::held() }.or_else(|| unsafe { Self::claim_for_life() }) {
+            Some(seat) => seat,
+            None => {
+                temporary = Tenancy::begin(Self::claim());
+                &temporary.0
+            }
+        };
+        work(seat)
+    }
+
+    /// Fails once the thread's thread-locals are being destroyed.
+    ///
+    /// # Safety
+    /// As for `held`.
     #[cold]
-    fn held_or_claimed() -> Rc<Self> {
-        let held = HELD.try_with(|held| {
-            let seat = held.take();
-            held.set(seat.clone());
-            seat
-        });
-        held.ok().flatten().unwrap_or_else(Self::claim)
+    unsafe fn claim_for_life<'call>() -> Option<&'call Self> {
+        let claim = || Tenancy::begin(Self::claim());
+        FOR_LIFE.try_with(|seat| _ = seat.get_or_init(claim)).ok()?;
+        // SAFETY: the caller's promise.
+        unsafe { Self::held() }
     }
 
     /// Takes the lowest free seat.
@@ -100,19 +114,19 @@ impl Seat {
         Rc::new(Self {
             registry,
             token,
+            number: token.seat_number(),
             epoch,
         })
-    }
-
-    /// Makes the seat's token the calling thread's.
-    pub(super) fn adopt(self: Rc<Self>) -> Rc<Self> {
-        TOKEN.with(|token| token.set(self.token));
-        self
     }
 
     #[inline(always)]
     pub(super) fn token(&self) -> Token {
         self.token
+    }
+
+    #[inline(always)]
+    pub(super) fn number(&self) -> u32 {
+        self.number
     }
 
     /// Pins the epoch, which is also a `SeqCst` fence: crossbeam issues one (on x86, a locked
@@ -127,33 +141,34 @@ impl Seat {
 /// Runs `work` so that the values it interns get consecutive indices even in a thread-local
 /// destructor, where each call would otherwise take a seat of its own.
 pub(crate) fn on_one_seat<R>(work: impl FnOnce() -> R) -> R {
-    struct Restore(Option<Rc<Seat>>);
-
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            HELD.with(|held| held.set(self.0.take()));
-        }
-    }
-
-    let seat = Seat::current();
-    let _restore = Restore(HELD.with(|held| held.replace(Some(seat))));
-    work()
+    Seat::with_current(|_| work())
 }
 
-/// Gives up the thread's token together with its thread-local, even if a call that was cut short by
-/// `process::exit` still holds the seat.
-struct ThreadSeat(Rc<Seat>);
+/// Makes a seat the calling thread's until it is dropped. A thread has at most one.
+pub(super) struct Tenancy(Rc<Seat>);
 
-impl Drop for ThreadSeat {
+impl Tenancy {
+    pub(super) fn begin(seat: Rc<Seat>) -> Self {
+        Self::announce(Some(NonNull::from(&*seat)), seat.token);
+        Self(seat)
+    }
+
+    fn announce(seat: Option<NonNull<Seat>>, token: Token) {
+        // Under loom, even these are destroyed with their thread.
+        let _ = SEAT.try_with(|current| current.set(seat));
+        let _ = TOKEN.try_with(|current| current.set(token));
+    }
+}
+
+impl Drop for Tenancy {
     fn drop(&mut self) {
-        // Under loom the token may be gone already.
-        let _ = TOKEN.try_with(|token| token.set(Token::NOBODY));
+        Self::announce(None, Token::NOBODY);
     }
 }
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        let turns = self.registry.turns.get(self.token.seat_number());
+        let turns = self.registry.turns.get(self.number());
         // Release: pairs with the next holder's claim.
         turns.expect("a held seat is listed").fetch_add(1, Release);
     }
@@ -171,7 +186,8 @@ mod tests {
 
         impl Drop for Report {
             fn drop(&mut self) {
-                let keeps_seat = || Seat::current().token() == Seat::current().token();
+                let token = || Seat::with_current(Seat::token);
+                let keeps_seat = || token() == token();
                 self.0
                     .send([keeps_seat(), on_one_seat(keeps_seat), keeps_seat()])
                     .unwrap();
@@ -183,7 +199,7 @@ mod tests {
         std::thread::spawn(|| {
             // Thread-locals end in the reverse order of their first use.
             REPORT.with(|report| drop(report.set(Report(sender))));
-            Seat::current();
+            on_one_seat(|| ());
         });
         assert_eq!(receiver.recv(), Ok([false, true, false]));
     }

@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use super::heap::Heap;
-use super::pages::{Pages, Unit};
+use super::pages::{DENSE_ORIGINS, Pages, Unit};
 use super::record::Record;
 use super::shape::Shape;
 use super::sync::{Acquire, AtomicU32, AtomicU64, MODELLED, Relaxed};
@@ -17,7 +17,7 @@ const MAX_INDEX_BLOCK: u32 = 1024;
 /// No index reaches this, so one more than an index always fits in a `u32`.
 const INDEX_LIMIT: u32 = 0_u32.wrapping_sub(MARKS_PER_WORD);
 /// A thread's blocks of record space grow between these sizes in bytes.
-const SPACE_BLOCKS: Range<usize> = if MODELLED { 8..16 } else { 256..16 * 1024 };
+const SPACE_BLOCKS: Range<usize> = if MODELLED { 8..16 } else { 1024..16 * 1024 };
 
 /// Every generic method of one store is called with the same `T`.
 #[repr(C)]
@@ -27,7 +27,7 @@ pub(super) struct Store {
     pub(super) records: Pages,
     /// Says which indices are entries. A bit each for sized values; for others their locator,
     /// which is never zero. Set with `Release` after publication, and read with `Acquire`.
-    pub(super) marks: Pages,
+    pub(super) marks: Pages<DENSE_ORIGINS>,
     /// The two cursors are `Relaxed`: they hand out disjoint ranges and publish nothing.
     next_index: AtomicU32,
     pub(super) next_space: AtomicU64,
@@ -37,6 +37,8 @@ pub(super) struct Store {
 #[derive(Default)]
 pub(super) struct Reserves {
     indices: Range<u32>,
+    /// The pages exist for those of `indices` that are below this, which is never above their end.
+    ready_end: u32,
     /// Ranges that had to make way for a returned index.
     set_aside: Vec<Range<u32>>,
     claimed_indices: u32,
@@ -53,6 +55,7 @@ impl Reserves {
             return;
         }
         let later = mem::replace(&mut self.indices, index..index + 1);
+        self.ready_end = index + 1;
         if !later.is_empty() {
             self.set_aside.push(later);
         }
@@ -90,25 +93,45 @@ impl Store {
     /// `locator` came from a word that this table published.
     #[inline(always)]
     pub(super) unsafe fn record<T: ?Sized + Shape>(&self, locator: u32) -> Record<T> {
-        // SAFETY: `draft` made the page before the word was published.
+        // SAFETY: the page was made before the word was published.
         Record::at(unsafe { self.records.get(Record::<T>::UNIT, locator) })
     }
 
     #[inline(always)]
-    pub(super) fn mark_position<T: ?Sized + Shape>(index: u32) -> u32 {
+    fn indices_per_mark<T: ?Sized + Shape>() -> u32 {
+        if T::IS_SIZED { MARKS_PER_WORD } else { 1 }
+    }
+
+    #[inline(always)]
+    fn mark_unit<T: ?Sized + Shape>() -> &'static Unit {
         if T::IS_SIZED {
-            index / MARKS_PER_WORD
+            Unit::FEW_ATOMICS
         } else {
-            index
+            Unit::ATOMIC
+        }
+    }
+
+    /// # Safety
+    /// `index` came from `take_index`.
+    #[inline(always)]
+    pub(super) unsafe fn mark<T: ?Sized + Shape>(&self, index: u32) -> &AtomicU32 {
+        let position = index / Self::indices_per_mark::<T>();
+        // SAFETY: the page exists, holds atomics, and lives as long as the table.
+        unsafe {
+            self.marks
+                .get(Self::mark_unit::<T>(), position)
+                .cast()
+                .as_ref()
         }
     }
 
     /// The locator of the entry at `index`, once its inserter has committed it.
     #[inline(always)]
     pub(super) fn marked<T: ?Sized + Shape>(&self, index: u32) -> Option<u32> {
-        let mark = self
-            .marks
-            .find(Unit::ATOMIC, Self::mark_position::<T>(index))?;
+        let mark = self.marks.find(
+            Self::mark_unit::<T>(),
+            index / Self::indices_per_mark::<T>(),
+        )?;
         // SAFETY: the pages of `marks` hold atomics, and live as long as the table.
         let mark = unsafe { mark.cast::<AtomicU32>().as_ref() }.load(Acquire);
         if T::IS_SIZED {
@@ -118,16 +141,44 @@ impl Store {
         }
     }
 
+    /// Takes an index whose mark, and for a sized `T` whose record, then exists.
     #[inline(always)]
-    pub(super) fn take_index(&self, reserves: &mut Reserves) -> Result<u32, CapacityError> {
-        if reserves.indices.is_empty() {
-            self.claim_indices(reserves)?;
+    pub(super) fn take_index<T: ?Sized + Shape>(
+        &self,
+        reserves: &mut Reserves,
+        heap: &Heap,
+    ) -> Result<u32, CapacityError> {
+        if reserves.indices.start >= reserves.ready_end {
+            self.ready_indices::<T>(reserves, heap)?;
         }
         reserves.indices.start += 1;
         Ok(reserves.indices.start - 1)
     }
 
     #[cold]
+    #[inline(never)]
+    fn ready_indices<T: ?Sized + Shape>(
+        &self,
+        reserves: &mut Reserves,
+        heap: &Heap,
+    ) -> Result<(), CapacityError> {
+        if reserves.indices.is_empty() {
+            self.claim_indices(reserves)?;
+        }
+        let Range { start, end } = reserves.indices;
+        reserves.ready_end = start;
+        let mut end = u64::from(end);
+        if T::IS_SIZED {
+            end = end.min(self.records.ensure(Record::<T>::UNIT, start, heap)?);
+        }
+        let per_mark = Self::indices_per_mark::<T>();
+        let marks_end = self
+            .marks
+            .ensure(Self::mark_unit::<T>(), start / per_mark, heap)?;
+        reserves.ready_end = end.min(marks_end * u64::from(per_mark)) as u32;
+        Ok(())
+    }
+
     fn claim_indices(&self, reserves: &mut Reserves) -> Result<(), CapacityError> {
         if let Some(range) = reserves.set_aside.pop() {
             reserves.indices = range;
@@ -164,7 +215,7 @@ impl Store {
             .index_end()
             .max((index + 1).next_multiple_of(MARKS_PER_WORD));
         self.next_index.store(end, Relaxed);
-        reserves.indices = index..end;
+        (reserves.indices, reserves.ready_end) = (index..end, index);
         reserves.set_aside.clear();
         Ok(())
     }
@@ -201,17 +252,11 @@ impl Store {
         let wanted = if units > block / 8 { units } else { block };
         let claim = loop {
             let cursor = self.next_space.load(Relaxed);
-            let mut start = cursor;
-            // Pages too small for the record are passed over, and never allocated.
-            let page_end = loop {
-                let position = u32::try_from(start).map_err(|_| CapacityError::Storage)?;
-                match unit.page_of(position).end {
-                    end if end - start >= units => break end,
-                    end => start = end,
-                }
-            };
-            self.records.ensure(unit, start as u32, heap)?;
-            let end = page_end.min(start + wanted);
+            let room = unit
+                .room_from(cursor, units)
+                .ok_or(CapacityError::Storage)?;
+            self.records.ensure(unit, room.start as u32, heap)?;
+            let (start, end) = (room.start, room.end.min(room.start + wanted));
             if (self
                 .next_space
                 .compare_exchange(cursor, end, Relaxed, Relaxed))

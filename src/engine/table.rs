@@ -10,6 +10,7 @@ use super::bucket::Word;
 use super::handle::{Entry, Id, Interned, Stamp};
 use super::heap::{Budget, Heap};
 use super::index::Index;
+use super::record::Record;
 use super::shape::Shape;
 use super::store::Store;
 
@@ -121,14 +122,25 @@ impl<T: ?Sized + Shape> Table<T> {
     /// `locator` came from a word that this table published.
     #[inline(always)]
     pub(super) unsafe fn entry(&self, locator: u32) -> Entry<'_, T> {
-        let store = &self.raw.store;
+        // SAFETY: the caller's promise.
+        unsafe { self.entry_of(self.raw.store.record(locator), locator) }
+    }
+
+    /// # Safety
+    /// As for `entry`, and `record` is the one at `locator`.
+    #[inline(always)]
+    pub(super) unsafe fn entry_of(&self, record: Record<T>, locator: u32) -> Entry<'_, T> {
         // SAFETY: a record is written before its word is published, and lives as long as `self`.
         let (index, interned) = unsafe {
-            let record = store.record::<T>(locator);
-            (record.index(locator), Interned::new(record))
+            let index = if T::IS_SIZED {
+                self.raw.store.first_index + locator
+            } else {
+                record.index()
+            };
+            (index, Interned::new(record))
         };
         Entry {
-            id: Id::new(self.raw.stamp, store.first_index + index),
+            id: Id::new(self.raw.stamp, index),
             interned,
             inserted: false,
         }

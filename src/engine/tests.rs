@@ -118,7 +118,7 @@ mod limits {
 
             let refused = intern(solo.view(), &text(ids.len()));
             assert_eq!(refused, Err(CapacityError::Storage));
-            assert!(CapacityError::Storage.to_string().contains("16 GiB"));
+            assert!(CapacityError::Storage.to_string().contains("10 GiB"));
             assert_eq!(solo.table().len(), ids.len());
             for (key, id) in ids.into_iter().enumerate() {
                 assert_eq!(*solo.table().resolve(id).unwrap(), text(key));

@@ -1,12 +1,10 @@
 //! The lock-free hash trie: a set of words that knows nothing of values. `docs/architecture.md`
 //! states its protocol, whose rules T1 to T6 the comments cite.
 
-use std::alloc::Layout;
-
 use crossbeam_epoch::Guard;
 
-use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Refusal, Word, prefetch};
-use super::directory::Directory;
+use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Word, prefetch};
+use super::directory::{Directory, Header};
 use super::heap::Heap;
 use super::leaf::{FIRST_BUCKETS, FULL_BUCKETS, FULL_SLOTS, Leaf, ProbeEnd};
 use super::node::{Branch, Node};
@@ -28,7 +26,7 @@ const MAX_CAPACITY: usize = 1 << 26;
 const GROWTH: usize = if TINY { 2 } else { 4 };
 
 pub(super) struct Trie {
-    directory: AtomicPtr<Directory>,
+    directory: AtomicPtr<Header>,
     /// `Relaxed`: it only caps the directory.
     leaf_count: AtomicUsize,
 }
@@ -41,6 +39,13 @@ pub(super) enum Access<'pin> {
     Exclusive,
 }
 
+impl<'pin> Access<'pin> {
+    #[inline(always)]
+    pub(super) fn of(pin: &'pin Option<Guard>) -> Self {
+        pin.as_ref().map_or(Self::Exclusive, Self::Pinned)
+    }
+}
+
 pub(super) enum Probe<'trie> {
     Found(u32),
     Absent(Vacancy<'trie>),
@@ -51,66 +56,35 @@ pub(super) enum Probe<'trie> {
 /// Where an absent hash would go.
 #[derive(Clone, Copy)]
 pub(super) struct Vacancy<'trie> {
-    node: &'trie Node,
-    end: ProbeEnd<'trie>,
-    /// The leaf that the directory suggested.
-    leaf_hint: *const Bucket,
-}
-
-/// What came of trying to fill a [`Vacancy`].
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Attempt {
-    Published,
-    /// Something changed since the probe.
-    Outdated,
-    /// The leaf is full or frozen, and must be replaced first.
-    Blocked,
+    pub(super) node: &'trie Node,
+    pub(super) end: ProbeEnd<'trie>,
+    /// Whether the probe was long, or the directory suggested another leaf.
+    pub(super) wants_upkeep: bool,
 }
 
 impl Vacancy<'_> {
-    /// Publishes `word`, the linearization point of an insert (T2).
+    /// Publishes `word`, the linearization point of an insert (T2). It fails if something changed
+    /// since the probe, or the leaf is full or frozen.
     #[inline(always)]
-    pub(super) fn fill(&self, word: Word, access: Access<'_>) -> Attempt {
+    pub(super) fn fill(&self, word: Word, access: Access<'_>) -> bool {
         // Not replaced while pinned: the leaf is still this node's, and stays so until the unpin.
-        if self.node.branch().is_some() {
-            return Attempt::Outdated;
-        }
-        match (self.end.slot, access) {
-            (None, _) => Attempt::Blocked,
-            (Some(slot), Access::Exclusive) => {
-                slot.overwrite(word);
-                Attempt::Published
+        self.node.branch().is_none()
+            && match access {
+                Access::Pinned(_) => self.end.slot.publish(word),
+                Access::Exclusive => self.end.slot.publish_alone(word),
             }
-            (Some(slot), Access::Pinned(_)) => match slot.publish(word) {
-                Ok(()) => Attempt::Published,
-                Err(Refusal::Filled) => Attempt::Outdated,
-                Err(Refusal::Frozen) => Attempt::Blocked,
-            },
-        }
     }
+}
 
-    #[inline(always)]
-    fn was_hinted(&self) -> bool {
-        self.leaf_hint == self.node.leaf.first_bucket()
-    }
-
-    /// Whether `Trie::maintain` may have work to do after `attempt`.
-    #[inline(always)]
-    pub(super) fn wants_upkeep(&self, attempt: Attempt) -> bool {
-        attempt == Attempt::Blocked || !self.was_hinted() || self.end.passed >= ROOMY_PROBE_LIMIT
-    }
-
-    /// Whether the probe was long for lack of room. In a thin leaf the cause is colliding hashes,
-    /// which more room would not help.
-    fn is_crowded(&self) -> bool {
-        let Node { leaf, depth, .. } = self.node;
-        let limit = if *depth < ROOMY_DEPTH {
-            ROOMY_PROBE_LIMIT
-        } else {
-            DENSE_PROBE_LIMIT
-        };
-        self.end.passed >= limit && leaf.count_filled() * 2 >= leaf.buckets() * BUCKET_SLOTS
-    }
+/// Whether a probe passed that many buckets for lack of room. In a thin leaf the cause is colliding
+/// hashes, which more room would not help.
+fn is_crowded(Node { leaf, depth, .. }: &Node, passed: usize) -> bool {
+    let limit = if *depth < ROOMY_DEPTH {
+        ROOMY_PROBE_LIMIT
+    } else {
+        DENSE_PROBE_LIMIT
+    };
+    passed >= limit && leaf.count_filled() * 2 >= leaf.buckets() * BUCKET_SLOTS
 }
 
 /// What a thread needs in order to replace a leaf.
@@ -137,9 +111,9 @@ impl Trie {
     }
 
     #[inline(always)]
-    pub(super) fn directory(&self) -> &Directory {
+    pub(super) fn directory(&self) -> Directory<'_> {
         // SAFETY: directories live in the table's heap. Acquire pairs with the CAS in `widen`.
-        unsafe { &*self.directory.load(Acquire) }
+        unsafe { Directory::from_ptr(self.directory.load(Acquire)) }
     }
 
     /// A published locator that probably belongs to `hash`. Finding none proves nothing (T6).
@@ -148,32 +122,35 @@ impl Trie {
         self.directory().bucket(hash).guess(hash)
     }
 
-    /// As `guess`, in the bucket that a probe reads second.
+    /// As `guess`, at a `step` of the probe. Finding none, it starts loading what `probe` reads
+    /// next, and moves `step` there.
     #[inline(always)]
-    pub(super) fn guess_further(&self, hash: Hash32) -> Option<u32> {
-        self.directory().bucket(hash.of_next_bucket()).guess(hash)
-    }
-
-    /// Starts loading what a `probe` reads beyond what `guess` did: the node, and the second bucket.
-    #[inline(always)]
-    pub(super) fn prefetch_probe(&self, hash: Hash32) {
+    pub(super) fn guess_ahead(&self, hash: Hash32, step: &mut usize) -> Option<u32> {
         let directory = self.directory();
-        prefetch(directory.node(hash.bits()));
-        prefetch(directory.bucket(hash.of_next_bucket()));
+        let bucket = directory.bucket(hash.at_step(*step));
+        let locator = bucket.guess(hash);
+        if locator.is_none() {
+            *step += usize::from(bucket.is_full());
+            prefetch(directory.bucket(hash.at_step(*step)));
+            prefetch(directory.node(hash.bits()));
+        }
+        locator
     }
 
     /// Searches from a node, so that "absent" is certain (T4).
     #[inline(always)]
     pub(super) fn probe(&self, hash: Hash32, is_match: impl FnMut(u32) -> bool) -> Probe<'_> {
-        let (node, leaf_hint) = self.directory().hints(hash);
+        let directory = self.directory();
+        let (node, leaf_hint) = (directory.node(hash.bits()), directory.leaf(hash));
         let node = node.live(hash);
+        let is_hinted = leaf_hint == node.leaf.first_bucket();
         match node.leaf.probe(hash, is_match) {
             Ok(locator) => Probe::Found(locator),
             Err(_) if node.branch().is_some() => Probe::Stale,
             Err(end) => Probe::Absent(Vacancy {
                 node,
                 end,
-                leaf_hint,
+                wants_upkeep: end.passed >= ROOMY_PROBE_LIMIT || !is_hinted,
             }),
         }
     }
@@ -192,71 +169,68 @@ impl Trie {
     pub(super) fn add(&self, word: Word, builder: &mut Builder<'_>) -> Result<(), CapacityError> {
         loop {
             if let Probe::Absent(vacancy) = self.probe(word.hash(), |_| false) {
-                let attempt = vacancy.fill(word, builder.access);
-                if vacancy.wants_upkeep(attempt) {
-                    self.maintain(vacancy, word.hash(), attempt, builder)?;
+                let is_published = vacancy.fill(word, builder.access);
+                if vacancy.wants_upkeep || !is_published {
+                    self.maintain(
+                        vacancy.node,
+                        vacancy.end,
+                        word.hash(),
+                        is_published,
+                        builder,
+                    )?;
                 }
-                if attempt == Attempt::Published {
+                if is_published {
                     return Ok(());
                 }
             }
         }
     }
 
-    /// Corrects hints that a race left behind, and makes room. Fails only if the insert cannot go
-    /// on without room that the memory limit refuses.
+    /// After an attempt to fill the slot at `end`, corrects hints that a race left behind, and makes
+    /// room. Fails only if the insert cannot go on without room that the memory limit refuses.
     pub(super) fn maintain(
         &self,
-        vacancy: Vacancy<'_>,
+        node: &Node,
+        end: ProbeEnd<'_>,
         hash: Hash32,
-        attempt: Attempt,
+        is_published: bool,
         builder: &mut Builder<'_>,
     ) -> Result<(), CapacityError> {
-        let node = vacancy.node;
-        if !vacancy.was_hinted() {
-            self.directory().repair(hash.bits(), node.live(hash));
+        let directory = self.directory();
+        if directory.leaf(hash) != node.leaf.first_bucket() {
+            directory.repair(hash.bits(), node.live(hash));
         }
-        let admitted = if builder.obeys_limit {
-            builder
-                .heap
-                .admit(grown_size(&node.leaf) * size_of::<Bucket>())
+        let needs_room = if is_published {
+            is_crowded(node, end.passed)
         } else {
-            Ok(())
+            end.passed == node.leaf.buckets() || end.slot.is_frozen()
         };
-        match attempt {
-            Attempt::Blocked => admitted?,
-            Attempt::Published if admitted.is_ok() && vacancy.is_crowded() => {}
-            _ => return Ok(()),
+        if !needs_room || node.branch().is_some() {
+            return Ok(());
         }
-        self.replace(node, hash, builder);
+        let bytes = grown_size(&node.leaf) * size_of::<Bucket>();
+        match builder.heap.admit(bytes) {
+            Err(_) if builder.obeys_limit && is_published => {}
+            Err(refusal) if builder.obeys_limit => return Err(refusal),
+            _ => self.replace(node, hash, builder),
+        }
         Ok(())
     }
 
     /// Replaces the leaf of `node`, or returns once another thread has (T3).
     fn replace(&self, node: &Node, hash: Hash32, builder: &mut Builder<'_>) {
         let (access, spares, heap) = (builder.access, &mut *builder.spares, builder.heap);
-        if node.branch().is_some() {
-            return;
-        }
-        let mut words = match access {
+        let words = match access {
             Access::Pinned(_) => node.leaf.words(Bucket::freeze),
             Access::Exclusive => node.leaf.words(|bucket| bucket.snapshot().filled()),
         };
-        let branch = build_branch(node, &mut words, spares, heap);
+        let branch = build_branch(node, &words, spares, heap);
         let leaves = branch.children.each_ref().map(|child| child.leaf);
         let leaves = &leaves[..if branch.bit == 0 { 1 } else { 2 }];
 
-        let block = heap.allocate(Layout::new::<Branch>(), false);
-        let place = block.start.cast::<Branch>();
-        // SAFETY: the block was allocated for a branch, and is kept if it gets published.
-        let won = unsafe {
-            place.write(branch);
-            node.replace(place.as_ptr())
-        };
-        if !won {
+        if !spares.install(branch, node, heap) {
             return leaves.iter().for_each(|&leaf| spares.give_back(leaf));
         }
-        block.keep();
         self.leaf_count.fetch_add(leaves.len() - 1, Relaxed);
         match access {
             Access::Pinned(guard) => spares.retire(node.leaf, guard),
@@ -280,7 +254,7 @@ impl Trie {
                 return;
             }
             let new = Directory::new(depth, |hash| old.node(hash), heap).as_ptr();
-            let old = std::ptr::from_ref(old).cast_mut();
+            let old = old.as_ptr();
             // Release: pairs with `directory`.
             if (self.directory.compare_exchange(old, new, Release, Relaxed)).is_ok() {
                 return;
@@ -298,36 +272,20 @@ fn grown_size(leaf: &Leaf) -> usize {
 }
 
 /// Builds the successors of `node` from its words alone: no rehash, and no user code.
-fn build_branch(node: &Node, words: &mut [Word], spares: &mut Spares, heap: &Heap) -> Branch {
-    let mut leaf_of = |words: &[Word], buckets: usize| {
-        let leaf = spares.take(buckets, heap);
-        leaf.fill(words);
-        leaf
-    };
+fn build_branch(node: &Node, words: &[Word], spares: &mut Spares, heap: &Heap) -> Branch {
     let bit = node.next_bit();
-    let low_count = partition(words, bit);
-    let smaller_half = low_count.min(words.len() - low_count);
-    if node.leaf.buckets() < FULL_BUCKETS || smaller_half <= words.len() / 8 {
-        let leaf = leaf_of(words, grown_size(&node.leaf));
-        let children = [leaf; 2].map(|leaf| Node::new(leaf, node.depth));
-        return Branch { bit: 0, children };
-    }
-    let children = <[_; 2]>::from(words.split_at(low_count)).map(|half| {
-        let slots = (half.len() + half.len() / 2)
-            .next_power_of_two()
-            .max(FULL_SLOTS);
-        Node::new(leaf_of(half, slots / BUCKET_SLOTS), node.depth + 1)
-    });
+    let is_high = |word: &&Word| word.hash().bits() & bit != 0;
+    let high_count = words.iter().filter(is_high).count();
+    let counts = [words.len() - high_count, high_count];
+    let is_lopsided = counts[0].min(counts[1]) <= words.len() / 8;
+    let (bit, leaves) = if node.leaf.buckets() < FULL_BUCKETS || is_lopsided {
+        (0, [spares.take(grown_size(&node.leaf), heap); 2])
+    } else {
+        let slots = |count: usize| (count + count / 2).next_power_of_two().max(FULL_SLOTS);
+        let half = |count| spares.take(slots(count) / BUCKET_SLOTS, heap);
+        (bit, counts.map(half))
+    };
+    Leaf::fill(leaves, bit, words);
+    let children = leaves.map(|leaf| Node::new(leaf, node.depth + u32::from(bit != 0)));
     Branch { bit, children }
-}
-
-/// Moves the words without `bit` to the front, with no branch on the bit, and counts them.
-fn partition(words: &mut [Word], bit: u32) -> usize {
-    let mut low_count = 0;
-    for position in 0..words.len() {
-        let is_low = words[position].hash().bits() & bit == 0;
-        words.swap(low_count, position);
-        low_count += usize::from(is_low);
-    }
-    low_count
 }

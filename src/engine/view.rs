@@ -1,22 +1,18 @@
-//! Lookups and inserts: a table together with the mode that governs it.
-
-use std::borrow::Borrow;
+//! Lookups: a table together with the mode that governs it.
 
 use equivalent::Equivalent;
 
-use super::bucket::{Hash32, Word};
-use super::draft::{Draft, Placement};
+use super::bucket::Hash32;
 use super::handle::Entry;
-use super::index::{Absence, Inserter, Search};
-use super::mode::Family;
+use super::index::{Absence, Miss, Search};
+use super::mode::{Family, ModeWord};
 use super::rejected::Rejected;
-use super::seat::Seat;
-use super::shape::{InternClone, Shape, Source};
+use super::shape::Shape;
 use super::table::Table;
-use crate::CapacityError;
 
 /// With `EXCLUSIVE`, nothing else can use the table while this exists, not even user code.
 pub(crate) struct View<'a, T: ?Sized, F, const EXCLUSIVE: bool = false> {
+    /// In a scope that has stored no `T` yet, this is the base's.
     pub(super) table: &'a Table<T>,
     pub(super) family: &'a F,
 }
@@ -31,7 +27,7 @@ impl<T: ?Sized, F, const EXCLUSIVE: bool> Copy for View<'_, T, F, EXCLUSIVE> {}
 
 impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXCLUSIVE> {
     /// # Safety
-    /// `family` visits `table`, and with `EXCLUSIVE` is borrowed mutably for `'a`.
+    /// `table` is the topmost of `T` in `family`, which with `EXCLUSIVE` is borrowed mutably for `'a`.
     #[inline(always)]
     pub(super) unsafe fn new(table: &'a Table<T>, family: &'a F) -> Self {
         Self { table, family }
@@ -39,14 +35,22 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
 
     /// The common hit: one bucket (two in a scope) and one comparison.
     #[inline(always)]
-    fn guess<Q: ?Sized + Equivalent<T>>(self, hash: Hash32, key: &Q) -> Option<Entry<'a, T>> {
-        let mode = self.family.mode();
-        let (layer, locator) = match self.table.raw.index.guess(mode, hash) {
-            Some(locator) => (self.table, locator),
+    pub(super) fn guess<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+        miss: &mut Miss,
+    ) -> Option<Entry<'a, T>> {
+        let (mode, mut layer) = (self.family.mode(), self.table);
+        let locator = match layer.raw.index.guess(mode, hash, miss) {
+            Some(locator) => locator,
             None if F::MAY_HAVE_BASE => {
-                let base = self.table.base()?;
-                mode.usable()?;
-                (base, base.raw.index.trie.guess(hash)?)
+                layer = layer.base()?;
+                if *miss != Miss::Locking {
+                    *miss = Miss::Plain;
+                    mode.usable()?;
+                }
+                layer.raw.index.trie.guess(hash)?
             }
             None => return None,
         };
@@ -57,7 +61,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     /// Searches until the answer is certain.
     #[cold]
     #[inline(never)]
-    fn find(
+    pub(super) fn find(
         self,
         hash: Hash32,
         rejected: &Rejected,
@@ -66,37 +70,47 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         // SAFETY: see `guess`.
         let entry = |locator| unsafe { self.table.entry(locator) };
         let is_match = |locator| is_match(entry(locator).value());
-        let index = &self.table.raw.index;
-        (index.find(&|| self.family.enter(), hash, rejected, &is_match)).map(entry)
+        let (index, mode) = (&self.table.raw.index, self.family.mode());
+        (index.find(mode, &|| self.family.enter(), hash, rejected, &is_match)).map(entry)
     }
 
-    /// The search after a guess has failed.
+    /// The topmost table that is frozen: the base's, if this is a scope and that has one.
     #[inline(always)]
-    fn find_in_any_layer<Q: ?Sized + Equivalent<T>>(
+    pub(super) fn frozen_layer(self) -> Option<&'a Table<T>> {
+        if !F::MAY_HAVE_BASE {
+            None
+        } else if self.family.owns(self.table) {
+            self.table.base()
+        } else {
+            Some(self.table)
+        }
+    }
+
+    /// One pass of a search, which is all that nearly any call needs.
+    #[inline(always)]
+    pub(super) fn find_quickly<Q: ?Sized + Equivalent<T>>(
+        self,
+        word: ModeWord,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Result<Entry<'a, T>, Absence<'a>>> {
+        let index = &self.table.raw.index;
+        match index.first_with(self.family.mode(), word, hash) {
+            Search::Absent(absence) => Some(Err(absence)),
+            // SAFETY: see `guess`.
+            Search::Found(locator) => unsafe { self.table.entry_if(locator, key) }.map(Ok),
+            Search::Stale => None,
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn find_key<Q: ?Sized + Equivalent<T>>(
         self,
         hash: Hash32,
         key: &Q,
     ) -> Result<Entry<'a, T>, Absence<'a>> {
-        let mut mode = self.family.enter();
-        if let Some(base) = self.table.base() {
-            if let Some(entry) = base.get_frozen(hash, key) {
-                return Ok(entry);
-            }
-            // The comparison was user code, which may have changed the mode.
-            mode = self.family.enter();
-        }
-        let entry = match self.table.raw.index.first_with(mode, hash) {
-            Search::Absent(absence) => return Err(absence),
-            // SAFETY: see `guess`.
-            Search::Found(locator) => unsafe { self.table.entry_if(locator, key) },
-            Search::Stale => None,
-        };
-        match entry {
-            Some(entry) => Ok(entry),
-            None => self.find(hash, &Rejected::default(), &move |stored| {
-                key.equivalent(stored)
-            }),
-        }
+        self.find(hash, &Rejected::default(), &|stored| key.equivalent(stored))
     }
 
     #[inline(always)]
@@ -105,8 +119,11 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         hash: Hash32,
         key: &Q,
     ) -> Option<Entry<'a, T>> {
-        self.guess(hash, key)
-            .or_else(|| self.get_thoroughly(hash, key))
+        let mut miss = Miss::Locking;
+        match self.guess(hash, key, &mut miss) {
+            None if miss != Miss::Certain => self.get_thoroughly(hash, key),
+            answer => answer,
+        }
     }
 
     #[inline(never)]
@@ -115,145 +132,16 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         hash: Hash32,
         key: &Q,
     ) -> Option<Entry<'a, T>> {
-        self.find_in_any_layer(hash, key).ok()
-    }
-
-    /// Finds `key`, or stores what `make` returns.
-    #[inline(always)]
-    pub(crate) fn intern<Q: ?Sized + Equivalent<T>, V: Source<T>, E: From<CapacityError>>(
-        self,
-        hash: Hash32,
-        key: &Q,
-        make: impl FnOnce() -> Result<V, E>,
-    ) -> Result<Entry<'a, T>, E> {
-        if let Some(entry) = self.guess(hash, key) {
-            return Ok(entry);
-        }
-        self.intern_thoroughly::<Q, _, _, _>(
-            hash,
-            key,
-            |_| make(),
-            move |_, stored| key.equivalent(stored),
-        )
-    }
-
-    /// Finds `value`, or stores a copy. Its closures capture nothing, so a miss passes everything
-    /// in registers.
-    #[inline(always)]
-    pub(crate) fn intern_clone(self, hash: Hash32, value: &T) -> Result<Entry<'a, T>, CapacityError>
-    where
-        T: InternClone,
-    {
-        match self.guess(hash, value) {
-            Some(entry) => Ok(entry),
-            None => self.intern_clone_unguessed(hash, value),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn intern_clone_unguessed(
-        self,
-        hash: Hash32,
-        value: &T,
-    ) -> Result<Entry<'a, T>, CapacityError>
-    where
-        T: InternClone,
-    {
-        self.intern_thoroughly::<T, _, _, _>(hash, value, |value| Ok(value.source()), T::eq)
-    }
-
-    /// Finds `key`, or stores what `into_value` turns it into.
-    #[inline(always)]
-    pub(crate) fn intern_consuming<Q: ?Sized + Equivalent<T>, K: Borrow<Q>, V: Source<T>>(
-        self,
-        hash: Hash32,
-        key: K,
-        into_value: impl FnOnce(K) -> V,
-    ) -> Result<Entry<'a, T>, CapacityError>
-    where
-        T: Eq,
-    {
-        if let Some(entry) = self.guess(hash, key.borrow()) {
-            return Ok(entry);
-        }
-        self.intern_thoroughly::<Q, _, _, _>(hash, key, |key| Ok(into_value(key)), T::eq)
-    }
-
-    /// `make` consumes the key, so after a lost race `is_same` compares the new value with others.
-    #[inline(never)]
-    fn intern_thoroughly<
-        Q: ?Sized + Equivalent<T>,
-        K: Borrow<Q>,
-        V: Source<T>,
-        E: From<CapacityError>,
-    >(
-        self,
-        hash: Hash32,
-        key: K,
-        make: impl FnOnce(K) -> Result<V, E>,
-        is_same: impl Fn(&T, &T) -> bool,
-    ) -> Result<Entry<'a, T>, E> {
-        let (raw, mode) = (&self.table.raw, self.family.mode());
-        if EXCLUSIVE {
-            self.family.take_over();
-        }
-        let absence = match self.find_in_any_layer(hash, key.borrow()) {
-            Ok(entry) => return Ok(entry),
-            Err(absence) => absence,
-        };
-        let source = make(key)?;
-        let seat = Seat::current();
-        let inserter = Inserter {
-            worker: raw.index.worker(&seat),
-            shared: (!EXCLUSIVE).then_some((mode, &*seat)),
-        };
-        let mut draft = Draft::new(inserter.worker);
-        // SAFETY: all three belong to this table of `T`.
-        let placement = unsafe { draft.write(source, &raw.store, &raw.index.heap) }?;
-        let word = Word::new(hash, placement.locator);
-        if raw
-            .index
-            .publish(inserter, absence, word, || draft.commit(placement))?
-        {
-            // SAFETY: this call has just published it.
-            return Ok(unsafe { self.new_entry(placement) });
-        }
-        Ok(self.insert_after_race(inserter, &mut draft, placement, word, &is_same)?)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn insert_after_race(
-        self,
-        inserter: Inserter<'_>,
-        draft: &mut Draft<'_, T>,
-        placement: Placement<'_>,
-        word: Word,
-        is_same: &dyn Fn(&T, &T) -> bool,
-    ) -> Result<Entry<'a, T>, CapacityError> {
-        let (index, rejected) = (&self.table.raw.index, Rejected::default());
-        loop {
-            let value = draft.value().expect("the draft is written and unpublished");
-            let absence = match self.find(word.hash(), &rejected, &|stored| is_same(value, stored))
-            {
-                Ok(entry) => return Ok(entry),
-                Err(absence) => absence,
-            };
-            if index.publish(inserter, absence, word, || draft.commit(placement))? {
-                // SAFETY: this call has just published it.
-                return Ok(unsafe { self.new_entry(placement) });
+        if let Some(frozen) = self.frozen_layer() {
+            self.family.enter();
+            let entry = frozen.get_frozen_thoroughly(hash, key);
+            if entry.is_some() || !self.family.owns(self.table) {
+                return entry;
             }
         }
-    }
-
-    /// # Safety
-    /// The placed value is published.
-    #[inline(always)]
-    unsafe fn new_entry(self, placement: Placement<'_>) -> Entry<'a, T> {
-        Entry {
-            inserted: true,
-            // SAFETY: the caller's promise.
-            ..unsafe { self.table.entry(placement.locator) }
+        match self.find_quickly(self.family.enter(), hash, key) {
+            Some(found) => found.ok(),
+            None => self.find_key(hash, key).ok(),
         }
     }
 }
@@ -268,8 +156,10 @@ impl<T: ?Sized + Shape> Table<T> {
         key: &Q,
     ) -> Option<Entry<'_, T>> {
         // SAFETY: the caller's promise.
-        let entry = unsafe { self.entry(locator) };
-        key.equivalent(entry.value()).then_some(entry)
+        unsafe {
+            let record = self.raw.store.record::<T>(locator);
+            record.holds(key).then(|| self.entry_of(record, locator))
+        }
     }
 
     /// Looks `key` up in a frozen table and its bases, whose entries are all in their tries.
@@ -286,7 +176,7 @@ impl<T: ?Sized + Shape> Table<T> {
     }
 
     #[inline(never)]
-    fn get_frozen_thoroughly<Q: ?Sized + Equivalent<T>>(
+    pub(super) fn get_frozen_thoroughly<Q: ?Sized + Equivalent<T>>(
         &self,
         hash: Hash32,
         key: &Q,

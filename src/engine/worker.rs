@@ -60,6 +60,10 @@ impl<'seat> OwnWorker<'seat> {
         Self(worker, PhantomData)
     }
 
+    pub(super) fn as_ptr(self) -> *mut Worker {
+        std::ptr::from_ref(self.0).cast_mut()
+    }
+
     #[inline(always)]
     pub(super) fn raise_flag(self, word: Word) -> BusyFlag<'seat> {
         let worker = self.0;

@@ -64,7 +64,10 @@ fn calls_for_any_key<K: Key + InternClone + ?Sized>() -> [[Entrant; 2]; 8] {
             in_context(context(locking).freeze().scope())
         }),
         both_modes("scope-base", move |locking| {
-            InBase(in_context(context(locking)))
+            // A call of its own, so that it has one call site like every other subject.
+            InBase(Via::new(context(locking), |cx: &Context, key: &K| {
+                cx.intern(key)
+            }))
         }),
     ]
 }
