@@ -6,9 +6,9 @@ mod compile_fail;
 mod context;
 mod engine;
 mod error;
+mod header_key;
 mod interner;
 mod iter;
-mod list;
 mod methods;
 #[cfg(feature = "serde")]
 mod saving;

@@ -192,9 +192,7 @@ macro_rules! list_methods {
         #[inline]
         #[track_caller]
         pub fn intern_iter<$($generics)*>(&self, items: impl IntoIterator<Item = I>) -> Entry<'_, [I]> {
-            let mut list = crate::list::ListBuffer::new();
-            list.extend(items);
-            or_panic(self.intern_list(&mut list))
+            or_panic(self.intern_items(items.into_iter().map(Ok::<_, CapacityError>)))
         }
 
         /// As [`intern_iter`](Self::intern_iter), for items that can fail.
@@ -206,18 +204,36 @@ macro_rules! list_methods {
             &self,
             items: impl IntoIterator<Item = Result<I, E>>,
         ) -> Result<Entry<'_, [I]>, E> {
-            let mut list = crate::list::ListBuffer::new();
-            for item in items {
-                list.push(item?);
-            }
-            Ok(self.intern_list(&mut list)?)
+            self.intern_items(items.into_iter())
         }
 
         #[inline(always)]
-        fn intern_list<$($generics)*>(&self, list: &mut crate::list::ListBuffer<I>) -> Result<Entry<'_, [I]>, CapacityError> {
-            let hash = self.hash_of(&list[..]);
-            let key = crate::list::ListKey(list);
-            self.view().intern_consuming::<crate::list::ListKey<'_, I>, _, _>(hash, key, |key| std::mem::take(key.0))
+        fn intern_items<$($generics)* E: From<CapacityError>>(
+            &self,
+            mut items: impl Iterator<Item = Result<I, E>>,
+        ) -> Result<Entry<'_, [I]>, E> {
+            let mut list = arrayvec::ArrayVec::new();
+            while let Some(item) = items.next() {
+                if let Err(full) = list.try_push(item?) {
+                    let gathered = list.into_iter().chain([full.element()]);
+                    return self.intern_long_list(gathered.collect(), items);
+                }
+            }
+            let key = crate::engine::Gathered(&mut list);
+            Ok(self.view().intern_consuming::<crate::engine::Gathered<'_, I>, _, _>(self.hash_of(&key), key, |key| key)?)
+        }
+
+        #[inline(never)]
+        fn intern_long_list<$($generics)* E: From<CapacityError>>(
+            &self,
+            mut list: Vec<I>,
+            rest: impl Iterator<Item = Result<I, E>>,
+        ) -> Result<Entry<'_, [I]>, E> {
+            list.reserve(rest.size_hint().0);
+            for item in rest {
+                list.push(item?);
+            }
+            Ok(self.view().intern_consuming::<[I], _, _>(self.hash_of(&list[..]), list, |list| list)?)
         }
     };
 }
@@ -230,9 +246,9 @@ macro_rules! header_methods {
         #[inline]
         #[track_caller]
         pub fn intern_with_header<$($generics)*>(&self, header: H, items: &[I]) -> Entry<'_, HeaderSlice<H, I>> {
-            let key = crate::list::HeaderKey { header, slice: items };
+            let key = crate::header_key::HeaderKey { header, slice: items };
             let hash = self.hash_of(&key);
-            or_panic(self.view().intern_consuming::<crate::list::HeaderKey<'_, H, I>, _, _>(hash, key, |key| (key.header, key.slice)))
+            or_panic(self.view().intern_consuming::<crate::header_key::HeaderKey<'_, H, I>, _, _>(hash, key, |key| (key.header, key.slice)))
         }
     };
 }

@@ -3,7 +3,9 @@
 use std::any::TypeId;
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use super::bytes::Cover;
 use super::hasher::{DefaultHashBuilder, fold};
+use super::replay::hash_in_line;
 use super::sync::{Acquire, AtomicU64, Relaxed, Release, TINY};
 
 pub(super) const BUCKET_SLOTS: usize = if TINY { 2 } else { 8 };
@@ -20,7 +22,7 @@ impl Hash32 {
     #[expect(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
     pub(crate) fn of<S: BuildHasher>(key: &(impl ?Sized + Hash), hasher: &S) -> Self {
         let mut state = hasher.build_hasher();
-        key.hash(&mut state);
+        hash_in_line(key, &mut state, Cover::of);
         let hash = state.finish();
         let mixed = if typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>() {
             // Either half alone spreads consecutive integers badly under one seed in a hundred.

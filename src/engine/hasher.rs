@@ -1,14 +1,14 @@
-//! The default hasher: ahash for long keys, and one multiplication for each 16 bytes of short ones.
+//! The default hasher: one folded multiplication for each 16 bytes of a key.
 
 use std::hash::{BuildHasher, Hasher};
 
-use super::bytes::{Cover, cover};
+use super::bytes::Cover;
 
-/// The default hasher, randomly seeded. It is not cryptographic.
+/// The default hasher, with random seeds from [ahash](https://docs.rs/ahash). It is not
+/// cryptographic.
 ///
-/// Its seeds, and its hash of strings over 32 bytes, are [ahash](https://docs.rs/ahash)'s. Anything
-/// shorter is gathered into 16-byte blocks that cost one multiplication each, and is read with few
-/// of the branches on its length that real identifiers would mispredict.
+/// Integers and bytes are gathered into 16-byte blocks that cost one multiplication each, where
+/// ahash without AES spends three in a row on a short key.
 #[derive(Clone, Debug)]
 pub struct DefaultHashBuilder {
     seeds: [u64; 2],
@@ -76,11 +76,31 @@ impl DefaultHasher {
             .wrapping_add(u64::from(u128::BITS - self.block_bits))
     }
 
+    /// `write`, given the cover of `bytes`.
+    #[inline(always)]
+    pub(super) fn write_covered(&mut self, bytes: &[u8], cover: Option<Cover>) {
+        if self.block_bits != 0 {
+            self.state = self.mixed_with_block();
+        }
+        // The length goes into the seed, where the key's bytes need not wait for it.
+        let (state, seed) = (self.state, self.seed.rotate_left(bytes.len() as u32));
+        let [left, right] = match cover {
+            Some(Cover::Two([a, b])) => [a ^ state, b],
+            Some(Cover::Four([a, b, c, d])) => [c ^ fold(a ^ state, b ^ seed), d],
+            None => lanes_of(bytes, state, seed).into(),
+        };
+        self.restart(fold(left, right ^ seed));
+    }
+
+    #[inline(always)]
+    fn restart(&mut self, state: u64) {
+        (self.state, self.block, self.block_bits, self.has_mixed) = (state, 0, 0, true);
+    }
+
     #[inline(always)]
     fn push(&mut self, number: u64, bits: u32) {
         if self.block_bits + bits > u128::BITS {
-            self.state = self.mixed_with_block();
-            (self.block, self.block_bits, self.has_mixed) = (0, 0, true);
+            self.restart(self.mixed_with_block());
         }
         // Constant shifts, so that a loop over a list stays cheap.
         self.block = self.block << bits | u128::from(number);
@@ -108,14 +128,7 @@ impl Hasher for DefaultHasher {
 
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        // The length goes into the seed, where the key's bytes need not wait for it.
-        let (state, seed) = (self.state, self.seed.rotate_left(bytes.len() as u32));
-        self.state = match cover(bytes) {
-            Some(Cover::Two([a, b])) => fold(a ^ state, b ^ seed),
-            Some(Cover::Four([a, b, c, d])) => fold(c ^ fold(a ^ state, b ^ seed), d ^ seed),
-            None => hash_long(bytes, state, seed),
-        };
-        self.has_mixed = true;
+        self.write_covered(bytes, Cover::of(bytes));
     }
 
     #[inline(always)]
@@ -129,22 +142,24 @@ impl Hasher for DefaultHasher {
     }
 }
 
+/// Mixes a run that is empty or over 32 bytes long into two words.
 #[inline(never)]
-fn hash_long(bytes: &[u8], state: u64, seed: u64) -> u64 {
+fn lanes_of(bytes: &[u8], state: u64, seed: u64) -> (u64, u64) {
     let Some(last) = bytes.last_chunk::<32>() else {
-        return fold(state, seed);
+        return (state, 0);
     };
-    let mix = |[left, right]: [u64; 2], block: &[u8; 32]| {
+    let mix = |(left, right): (u64, u64), block: &[u8; 32]| {
         let word = |at: usize| u64::from_le_bytes(block.as_chunks().0[at]);
-        [
+        (
             fold(word(0) ^ left, word(1) ^ seed),
             fold(word(2) ^ right, word(3) ^ seed),
-        ]
+        )
     };
     let blocks = bytes[..bytes.len() - 1].as_chunks().0;
-    let lanes = blocks.iter().fold([state, state.rotate_left(23)], mix);
-    let [left, right] = mix(lanes, last);
-    (left ^ right.rotate_left(1)).wrapping_add(bytes.len() as u64)
+    let first = (state, state.rotate_left(23));
+    let (left, right) = mix(blocks.iter().fold(first, mix), last);
+    // The seed has the length only modulo 64.
+    (left, right.wrapping_add(bytes.len() as u64))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use std::slice;
 
 use equivalent::Equivalent;
 
-use super::bytes::{are_equal, bytes_of};
+use super::bytes::{Cover, are_equal, bytes_of};
 use super::pages::Unit;
 use super::shape::Shape;
 
@@ -135,7 +135,12 @@ impl<T: ?Sized + Shape> Record<T> {
             } else {
                 self.item_count() == count
             };
-            has_count && are_equal(key, slice::from_raw_parts(self.value_address(), key.len()))
+            has_count
+                && are_equal(
+                    key,
+                    Cover::of(key),
+                    slice::from_raw_parts(self.value_address(), key.len()),
+                )
         }
     }
 
