@@ -232,7 +232,7 @@ impl<'a> Printer<'a> {
             return;
         }
         let alias = self.aliases.and_then(|aliases| match job {
-            Job::Type(ty) => aliases.type_alias(ty),
+            Job::Type(ty) | Job::StructElement(ty) => aliases.type_alias(ty),
             Job::Attribute(attr, _) | Job::Location(attr) => aliases.attr_alias(attr),
             _ => None,
         });

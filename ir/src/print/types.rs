@@ -78,7 +78,7 @@ impl Printer<'_> {
             {
                 self.text(opaque.data);
             }
-            _ => self.run(Job::Type(ty)),
+            _ => self.print_type(ty, true),
         }
     }
 

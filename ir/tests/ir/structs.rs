@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use uniquer_ir::{ErrorKind, IdentifiedStruct, IrContext, Result};
+use uniquer_ir::{Aliases, ErrorKind, IdentifiedStruct, IrContext, Printer, Result, Type};
 
 use crate::support::{
     assert_prints, assert_refused, define, error_kind, every_context, race, signless,
@@ -86,4 +86,31 @@ fn a_fresh_struct_takes_the_next_suffix() {
         raced.concat().into_iter().collect::<HashSet<_>>().len(),
         400
     );
+}
+
+#[test]
+fn an_alias_replaces_an_element_of_a_struct() -> Result<()> {
+    struct Only(Type);
+
+    impl Aliases for Only {
+        fn type_alias(&self, ty: Type) -> Option<&str> {
+            (ty == self.0).then_some("!it")
+        }
+    }
+
+    let cx = &IrContext::new();
+    for (inner, definition) in [
+        (cx.literal_struct(&[], false), "!llvm.struct<()>"),
+        (cx.opaque_struct("s")?, r#"!llvm.struct<"s", opaque>"#),
+        (cx.opaque_type("llvm", "ptr")?, "!llvm.ptr"),
+    ] {
+        let mut text = String::new();
+        Printer::new(cx, &mut text)
+            .with_aliases(&Only(inner))
+            .type_definition(inner)
+            .text(" ")
+            .ty(cx.literal_struct(&[inner, inner], false));
+        assert_eq!(text, format!("{definition} !llvm.struct<(!it, !it)>"));
+    }
+    Ok(())
 }
