@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use uniquer::Id;
 
-use crate::dialect::{namespace_of, refuse_in_scope};
+use crate::dialect::{Completion, namespace_of, refuse_in_scope};
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::{Interfaces, IrContext, LoadedDialect, Result};
@@ -28,7 +28,13 @@ use crate::{Interfaces, IrContext, LoadedDialect, Result};
 pub struct OperationName(Id<str>);
 
 /// Kept beside the name rather than in it, so that registering changes no handle.
-pub(crate) type Registration = Keyed<OperationName, Interfaces>;
+pub(crate) type Registration = Keyed<OperationName, Registered>;
+
+pub(crate) struct Registered {
+    pub interfaces: Interfaces,
+    /// The registration counts only while its dialect is complete.
+    pub completion: Completion,
+}
 
 impl OperationName {
     /// The whole name.
@@ -91,7 +97,11 @@ impl OperationName {
             // Panics on a foreign handle, which must not pass for an unregistered name.
             self.as_str(cx);
         }
-        Some(&registration?.value().value)
+        let registered = &registration?.value().value;
+        registered
+            .completion
+            .get()
+            .then_some(&registered.interfaces)
     }
 }
 
@@ -101,5 +111,9 @@ impl IrContext {
     #[inline]
     pub fn operation_name(&self, name: &str) -> OperationName {
         OperationName(self.intern(name))
+    }
+
+    pub(crate) fn try_operation_name(&self, name: &str) -> Result<OperationName> {
+        Ok(OperationName(self.try_intern(name)?))
     }
 }

@@ -8,7 +8,7 @@ use crate::sync::OnceLock;
 /// The interfaces of a dialect or an operation: at most one value of each Rust type, which is often a
 /// `dyn Trait`. Reading takes no lock.
 #[derive(Debug, Default)]
-pub struct Interfaces(OnceLock<Box<Link>>);
+pub struct Interfaces(OnceLock<Arc<Link>>);
 
 #[derive(Debug)]
 struct Link {
@@ -23,7 +23,7 @@ impl Interfaces {
         let mut list = self;
         loop {
             let link = list.0.get_or_init(|| {
-                Box::new(Link {
+                Arc::new(Link {
                     interface: Box::new(Arc::clone(&interface)),
                     rest: Self::default(),
                 })
@@ -33,6 +33,15 @@ impl Interfaces {
             }
             list = &link.rest;
         }
+    }
+
+    /// A set that starts with the same interfaces.
+    pub(super) fn share(&self) -> Self {
+        let shared = Self::default();
+        if let Some(first) = self.0.get() {
+            shared.0.get_or_init(|| Arc::clone(first));
+        }
+        shared
     }
 
     /// The interface `I`, if there is one.

@@ -12,8 +12,9 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use self::interfaces::Interfaces;
-pub(crate) use self::load::Loader;
 use self::load::Record;
+pub(crate) use self::load::{Completion, Loader};
+use self::registry::Constructor;
 pub use self::registry::{DialectRegistry, Extension};
 pub(crate) use self::syntax::{check_namespace, check_opaque, is_mnemonic_form, namespace_of};
 use crate::error::{ensure, refuse};
@@ -75,6 +76,7 @@ pub struct DialectBuilder<'c> {
     namespace: &'static str,
     operations: BTreeMap<String, Interfaces>,
     interfaces: Interfaces,
+    dependencies: Vec<Constructor>,
 }
 
 impl<'c> DialectBuilder<'c> {
@@ -84,8 +86,12 @@ impl<'c> DialectBuilder<'c> {
     }
 
     /// Loads `D` first. One that is already loading is skipped, so dependencies may form a cycle.
+    /// If that one then fails, this dialect does not count as loaded until a later load of it succeeds.
     pub fn depend_on<D: Dialect>(&mut self) -> Result<()> {
-        self.cx.load_dependency::<D>()
+        let dependency = self.cx.admit::<D>()?;
+        self.cx.load_dependency(dependency)?;
+        self.dependencies.push(dependency);
+        Ok(())
     }
 
     /// Registers an operation by its whole name, and returns the place for its interfaces.

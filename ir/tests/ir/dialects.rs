@@ -288,3 +288,45 @@ fn threads_that_first_use_a_cycle_of_dialects_together_get_one_of_each() -> Resu
     }
     Ok(())
 }
+
+#[test]
+fn a_cycle_loads_as_a_whole_or_not_at_all() -> Result<()> {
+    static ATTEMPTS: AtomicU32 = AtomicU32::new(0);
+    struct Head;
+
+    dialects! {
+        Middle = "middle" needs Test Tail;
+        Tail = "tail" needs Head;
+        Other = "other" needs Tail;
+    }
+
+    impl Dialect for Head {
+        const NAMESPACE: &'static str = "head";
+
+        fn load(builder: &mut DialectBuilder<'_>) -> Result<Self> {
+            builder.depend_on::<Middle>()?;
+            builder.depend_on::<Other>()?;
+            match ATTEMPTS.fetch_add(1, Relaxed) {
+                0 => panic!("planned"),
+                1 | 2 => Err(Error::invalid("no")),
+                _ => Ok(Self),
+            }
+        }
+    }
+
+    let cx = &IrContext::new();
+    let registered =
+        || ["middle.op", "tail.op", "other.op"].map(|op| cx.operation_name(op).is_registered(cx));
+    assert!(catch_unwind(AssertUnwindSafe(|| cx.load_dialect::<Head>())).is_err());
+    assert_eq!(loaded(cx), ["builtin", "test"]);
+    assert_eq!(cx.load_dialect::<Head>(), Err(Error::invalid("no")));
+    assert_eq!(cx.load_dialect::<Tail>(), Err(Error::invalid("no")));
+    assert_eq!(loaded(cx), ["builtin", "test"]);
+    assert_eq!(registered(), [false; 3]);
+
+    cx.load_dialect_by_name("middle")?;
+    let all = ["builtin", "head", "middle", "other", "tail", "test"];
+    assert_eq!(loaded(cx), all);
+    assert_eq!(registered(), [true; 3]);
+    Ok(())
+}
