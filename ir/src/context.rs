@@ -10,7 +10,7 @@ use uniquer::{Context, FrozenContext, Threading};
 use crate::attributes::CommonAttributes;
 use crate::dialect::Loader;
 use crate::error::or_panic;
-use crate::types::CommonTypes;
+use crate::types::{CommonTypes, StructEpoch};
 use crate::{BuiltinDialect, DialectRegistry, Result};
 
 /// Owns types, attributes, affine expressions, operation names and dialects.
@@ -32,6 +32,7 @@ use crate::{BuiltinDialect, DialectRegistry, Result};
 pub struct IrContext {
     uniquer: Context,
     pub(crate) shared: Shared,
+    pub(crate) struct_epoch: StructEpoch,
 }
 
 /// What a scope takes over from its base.
@@ -59,7 +60,11 @@ impl IrContext {
             loader: Arc::default(),
             distinct_count: Arc::default(),
         };
-        let cx = Self { uniquer, shared };
+        let cx = Self {
+            uniquer,
+            shared,
+            struct_epoch: StructEpoch::default(),
+        };
         or_panic(cx.load_dialect::<BuiltinDialect>());
         cx
     }
@@ -149,6 +154,7 @@ impl FrozenIrContext {
         IrContext {
             uniquer: self.uniquer.scope(),
             shared: self.shared.clone(),
+            struct_epoch: StructEpoch::default(),
         }
     }
 }

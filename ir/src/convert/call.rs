@@ -4,9 +4,9 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::fmt;
 
+use super::cache::FOREVER;
 use super::structs::Solver;
 use super::{Answer, TypeConverter, exactly_one};
-use crate::keyed::Keyed;
 use crate::part::parts;
 use crate::{Error, ErrorKind, IrContext, Part, Result, Type};
 
@@ -21,7 +21,7 @@ pub const MAX_CONVERSION_DEPTH: usize = 500;
 /// so an answer given halfway through a recursive struct is never cached.
 pub struct Conversion<'a, 'c> {
     converter: &'a TypeConverter<'c>,
-    pub(super) answers: HashMap<Type, Answer>,
+    pub(super) answers: HashMap<Type, Found>,
     /// Present while identified structs are being converted.
     pub(super) solver: Option<Solver>,
     /// The type whose callback is running.
@@ -29,8 +29,19 @@ pub struct Conversion<'a, 'c> {
     depth: usize,
     /// Ends the whole call, even if a callback ignores it.
     pub(super) fatal: Option<Error>,
-    /// Cleared if an answer rests on something that can still change.
-    pub(super) is_cacheable: bool,
+    /// The context's epoch before the call looked at any struct.
+    epoch: u64,
+    /// Whether the call has relied on a struct's having no body.
+    pub(super) is_provisional: bool,
+    /// Whether the running callback has met an identified struct, or a provisional answer.
+    pub(super) has_met_struct: bool,
+}
+
+/// An answer that is not in the cache yet.
+pub(super) struct Found {
+    pub answer: Answer,
+    /// If not, no late body can change it.
+    pub has_met_struct: bool,
 }
 
 impl<'a, 'c> Conversion<'a, 'c> {
@@ -46,15 +57,19 @@ impl<'a, 'c> Conversion<'a, 'c> {
             current: None,
             depth: 0,
             fatal: None,
-            is_cacheable: true,
+            epoch: converter.cx.struct_epoch.get(),
+            is_provisional: false,
+            has_met_struct: false,
         };
         let types = body(&mut call);
         if let Some(error) = call.fatal {
             return Err(error);
         }
-        for (key, value) in call.answers {
-            if call.is_cacheable && value.callback.is_some() {
-                converter.cache.intern_owned(Keyed { key, value });
+        for (ty, found) in call.answers {
+            let is_provisional = call.is_provisional && found.has_met_struct;
+            let last_epoch = if is_provisional { call.epoch } else { FOREVER };
+            if found.answer.callback.is_some() {
+                converter.cache.insert(ty, found.answer, last_epoch);
             }
         }
         types
@@ -70,11 +85,11 @@ impl<'a, 'c> Conversion<'a, 'c> {
         if let (Some(solver), Some(user)) = (&mut self.solver, self.current) {
             solver.note_use(ty, user);
         }
-        if let Some(answer) = self.answers.get(&ty).or_else(|| self.converter.cached(ty)) {
-            return answer.types.clone();
+        if let Some(types) = self.recall(ty) {
+            return types;
         }
-        let answer = self.ask_callbacks(ty, None)?;
-        self.remember(ty, answer)
+        let found = self.ask_callbacks(ty, None)?;
+        self.remember(ty, found)
     }
 
     /// As [`TypeConverter::convert_one`].
@@ -92,28 +107,41 @@ impl<'a, 'c> Conversion<'a, 'c> {
     }
 
     pub(super) fn convert_value(&mut self, ty: Type, value: &dyn Any) -> Result<Vec<Type>> {
-        let answer = self.ask_callbacks(ty, Some(value))?;
-        if self.converter.holds_for_any_value(&answer) {
-            return self.remember(ty, answer);
+        let found = self.ask_callbacks(ty, Some(value))?;
+        if self.converter.holds_for_any_value(&found.answer) {
+            return self.remember(ty, found);
         }
-        answer.types
+        found.answer.types
     }
 
-    fn remember(&mut self, ty: Type, answer: Answer) -> Result<Vec<Type>> {
-        let types = answer.types.clone();
+    fn recall(&mut self, ty: Type) -> Option<Result<Vec<Type>>> {
+        if let Some(found) = self.answers.get(&ty) {
+            self.has_met_struct |= found.has_met_struct;
+            return Some(found.answer.types.clone());
+        }
+        let (answer, last_epoch) = self.converter.cache.get(ty, self.epoch)?;
+        if last_epoch != FOREVER {
+            (self.is_provisional, self.has_met_struct) = (true, true);
+        }
+        Some(answer.types.clone())
+    }
+
+    fn remember(&mut self, ty: Type, found: Found) -> Result<Vec<Type>> {
+        let types = found.answer.types.clone();
         if self
             .solver
             .as_mut()
             .is_none_or(|solver| solver.note_answer(ty))
         {
-            self.answers.insert(ty, answer);
+            self.answers.insert(ty, found);
         }
         types
     }
 
-    fn ask_callbacks(&mut self, ty: Type, value: Option<&dyn Any>) -> Result<Answer> {
+    fn ask_callbacks(&mut self, ty: Type, value: Option<&dyn Any>) -> Result<Found> {
         self.check_may_enter(ty)?;
         let outer = self.current.replace(ty);
+        let outer_has_met_struct = std::mem::take(&mut self.has_met_struct);
         self.depth += 1;
         let mut answer = None;
         for (position, callback) in self.converter.callbacks.iter().enumerate().rev() {
@@ -124,7 +152,12 @@ impl<'a, 'c> Conversion<'a, 'c> {
         }
         self.depth -= 1;
         self.current = outer;
-        Ok(self.checked_answer(ty, answer))
+        let has_met_struct = self.has_met_struct;
+        self.has_met_struct |= outer_has_met_struct;
+        Ok(Found {
+            answer: self.checked_answer(ty, answer),
+            has_met_struct,
+        })
     }
 
     // This and `checked_answer` are apart from `ask_callbacks` to keep its recursive frame small.
@@ -139,7 +172,7 @@ impl<'a, 'c> Conversion<'a, 'c> {
         }
     }
 
-    fn checked_answer(&self, ty: Type, answer: Option<(usize, Result<Vec<Type>>)>) -> Answer {
+    fn checked_answer(&mut self, ty: Type, answer: Option<(usize, Result<Vec<Type>>)>) -> Answer {
         let cx = self.context();
         let Some((position, types)) = answer else {
             let message = format_args!("no conversion applies to {}", ty.brief(cx));
@@ -152,6 +185,11 @@ impl<'a, 'c> Conversion<'a, 'c> {
             parts(&types).try_for_each(|ty| ty.check_owner(cx))?;
             Ok(types)
         });
+        if let Err(error) = &types
+            && error.kind() == ErrorKind::Capacity
+        {
+            self.fatal = Some(error.clone());
+        }
         Answer {
             types,
             callback: Some(position),

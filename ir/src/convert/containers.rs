@@ -1,7 +1,7 @@
 //! The conversion of builtin types that contain other types.
 
 use super::{Conversion, Converted, TypeConverter};
-use crate::{FunctionType, Result, Type, TypeKind};
+use crate::{FunctionType, Result, TupleType, Type, TypeKind};
 
 impl TypeConverter<'_> {
     /// Adds a callback that converts function, tuple, complex, vector, tensor and memref types part
@@ -19,7 +19,7 @@ fn convert_container(call: &mut Conversion<'_, '_>, ty: Type) -> Converted {
         TypeKind::Function(function) => convert_function(call, function),
         TypeKind::Tuple(tuple) => call
             .convert_all(tuple.elements)
-            .map(|all| cx.tuple_type(&all)),
+            .and_then(|all| Type::get(cx, TupleType { elements: &all })),
         _ => match ty.element_type(cx) {
             Some(element) => call
                 .convert_one(element)
@@ -31,7 +31,7 @@ fn convert_container(call: &mut Conversion<'_, '_>, ty: Type) -> Converted {
 }
 
 fn convert_function(call: &mut Conversion<'_, '_>, function: FunctionType<'_>) -> Result<Type> {
-    let inputs = call.convert_all(function.inputs)?;
-    let results = call.convert_all(function.results)?;
-    Ok(call.context().function_type(&inputs, &results))
+    let inputs = &call.convert_all(function.inputs)?;
+    let results = &call.convert_all(function.results)?;
+    Type::get(call.context(), FunctionType { inputs, results })
 }

@@ -1,5 +1,6 @@
 //! The type converter: its callbacks and its cache.
 
+mod cache;
 mod call;
 mod containers;
 mod structs;
@@ -8,11 +9,9 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 
-use uniquer::Interner;
-
+use self::cache::Cache;
 pub use self::call::{Conversion, MAX_CONVERSION_DEPTH};
 use crate::error::refuse;
-use crate::keyed::Keyed;
 use crate::{IrContext, Result, Type};
 
 /// A callback's answer: `Ok(None)` declines, so that older callbacks are tried; `Err` fails the
@@ -23,7 +22,7 @@ type Callback<'c> =
     dyn Fn(&mut Conversion<'_, 'c>, Type, Option<&dyn Any>) -> Converted + Send + Sync + 'c;
 
 /// What the callbacks made of one type.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Answer {
     types: Result<Vec<Type>>,
     /// The position of the callback that answered, or `None` if all declined.
@@ -58,7 +57,7 @@ pub struct TypeConverter<'c> {
     callbacks: Vec<Box<Callback<'c>>>,
     /// The position of the newest callback that looks at values.
     newest_value_callback: Option<usize>,
-    cache: Interner<Keyed<Type, Answer>>,
+    cache: Cache,
 }
 
 impl<'c> TypeConverter<'c> {
@@ -68,7 +67,7 @@ impl<'c> TypeConverter<'c> {
             cx,
             callbacks: Vec::new(),
             newest_value_callback: None,
-            cache: Interner::new(),
+            cache: Cache::default(),
         }
     }
 
@@ -97,14 +96,15 @@ impl<'c> TypeConverter<'c> {
 
     fn add(&mut self, callback: Box<Callback<'c>>) {
         self.callbacks.push(callback);
-        self.cache.clear();
+        self.cache = Cache::default();
     }
 
     /// The none, one or several types that `ty` becomes.
     ///
     /// # Errors
     ///
-    /// A callback failed, all declined, or the type nests deeper than [`MAX_CONVERSION_DEPTH`].
+    /// A callback failed, all declined, the context is full, or the type nests deeper than
+    /// [`MAX_CONVERSION_DEPTH`].
     #[inline]
     pub fn convert(&self, ty: Type) -> Result<Cow<'_, [Type]>> {
         match self.cached(ty) {
@@ -140,7 +140,7 @@ impl<'c> TypeConverter<'c> {
 
     #[inline]
     fn cached(&self, ty: Type) -> Option<&Answer> {
-        Some(&self.cache.get_by(&ty)?.value().value)
+        Some(self.cache.get(ty, self.cx.struct_epoch.get())?.0)
     }
 
     fn holds_for_any_value(&self, answer: &Answer) -> bool {

@@ -14,9 +14,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::call::Found;
 use super::{Answer, Conversion, Converted, TypeConverter};
 use crate::error::ensure;
-use crate::{IdentifiedStruct, Result, StructBody, Type, TypeKind};
+use crate::{Error, IdentifiedStruct, Result, StructBody, Type, TypeKind};
 
 impl TypeConverter<'_> {
     /// Adds a callback that converts structs element by element.
@@ -49,13 +50,32 @@ impl TypeConverter<'_> {
 fn convert_struct(call: &mut Conversion<'_, '_>, ty: Type, callback: usize) -> Converted {
     let cx = call.context();
     let converted = match ty.kind(cx) {
-        TypeKind::LiteralStruct(body) => call
-            .convert_all(body.elements)
-            .map(|all| cx.literal_struct(&all, body.packed)),
+        TypeKind::LiteralStruct(StructBody { elements, packed }) => {
+            call.convert_all(elements).and_then(|all| {
+                Type::get(
+                    cx,
+                    StructBody {
+                        elements: &all,
+                        packed,
+                    },
+                )
+            })
+        }
         TypeKind::IdentifiedStruct(identified) => call.convert_identified(ty, identified, callback),
         _ => return Ok(None),
     };
     converted.map(|ty| Some(vec![ty]))
+}
+
+fn struct_failure(error: Error, callback: usize) -> Found {
+    let answer = Answer {
+        types: Err(error),
+        callback: Some(callback),
+    };
+    Found {
+        answer,
+        has_met_struct: true,
+    }
 }
 
 /// What is assumed about the identified structs that one of them reaches.
@@ -109,8 +129,15 @@ impl<'c> Conversion<'_, 'c> {
         identified: IdentifiedStruct<'_>,
         callback: usize,
     ) -> Result<Type> {
-        match (identified.defined_as(), &mut self.solver) {
-            (_, Some(solver)) if solver.targets.contains(&ty) => Ok(ty),
+        self.has_met_struct = true;
+        if self
+            .solver
+            .as_ref()
+            .is_some_and(|solver| solver.targets.contains(&ty))
+        {
+            return Ok(ty);
+        }
+        match (identified.watch(), &mut self.solver) {
             (Some(Some(_)), Some(solver)) => Ok(solver.assume(ty)),
             (Some(Some(_)), None) => {
                 let outer = self.current.take();
@@ -121,7 +148,7 @@ impl<'c> Conversion<'_, 'c> {
             (Some(None), _) => Ok(ty),
             (None, _) => {
                 // It may yet get a body that needs converting.
-                self.is_cacheable = false;
+                self.is_provisional = true;
                 Ok(ty)
             }
         }
@@ -168,15 +195,11 @@ impl<'c> Conversion<'_, 'c> {
                 self.answers.remove(&ty);
             }
             let root_failure = failures.iter().find(|(ty, _)| *ty == root).cloned();
-            self.answers.extend(failures.into_iter().map(|(ty, error)| {
-                (
-                    ty,
-                    Answer {
-                        types: Err(error),
-                        callback: Some(callback),
-                    },
-                )
-            }));
+            self.answers.extend(
+                failures
+                    .into_iter()
+                    .map(|(ty, error)| (ty, struct_failure(error, callback))),
+            );
             if let Some((_, error)) = root_failure {
                 return Err(error);
             }
@@ -213,9 +236,14 @@ impl<'c> Conversion<'_, 'c> {
         {
             return false;
         }
-        let target = self
-            .context()
-            .identified_struct(&format!("_Converted.{name}"));
+        let name = format!("_Converted.{name}");
+        let target = match Type::get(self.context(), IdentifiedStruct::key(&name)) {
+            Ok(target) => target,
+            Err(error) => {
+                self.fatal = Some(error);
+                return false;
+            }
+        };
         self.answers.remove(&ty);
         self.solver().assumed.insert(ty, target);
         self.solver().targets.insert(target);
@@ -238,15 +266,9 @@ impl<'c> Conversion<'_, 'c> {
             }
             let body = self.convert_body(ty, target);
             if let Err(error) = &body {
-                let types = Err(error.clone());
                 self.solver().answered.push(ty);
-                self.answers.insert(
-                    ty,
-                    Answer {
-                        types,
-                        callback: Some(callback),
-                    },
-                );
+                self.answers
+                    .insert(ty, struct_failure(error.clone(), callback));
             }
             bodies.push((ty, body));
         }
@@ -284,7 +306,7 @@ impl<'c> Conversion<'_, 'c> {
     fn is_unchanged(&self, ty: Type) -> bool {
         self.answers
             .get(&ty)
-            .is_some_and(|answer| answer.types.as_deref() == Ok(&[ty]))
+            .is_some_and(|found| found.answer.types.as_deref() == Ok(&[ty]))
     }
 
     fn definition(&self, ty: Type) -> (&'c str, StructBody<'c>) {

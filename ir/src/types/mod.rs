@@ -8,14 +8,14 @@ mod views;
 use smallvec::SmallVec;
 
 pub(crate) use self::build::CommonTypes;
-use self::structs::Definition;
+use self::structs::Slot;
+pub(crate) use self::structs::StructEpoch;
 pub use self::structs::{IdentifiedStruct, StructBody};
 pub use self::views::*;
 use crate::custom::Erased;
 use crate::error::refuse;
 use crate::kinds::kinds;
 use crate::part::parts;
-use crate::sync::OnceLock;
 use crate::{Attribute, DialectValue, IrContext, Part, Result};
 
 /// Six elements fill an entry to one cache line, and hold most signatures without a second miss.
@@ -99,8 +99,8 @@ kinds! {
         /// `!llvm.struct<"pair", (i32, f32)>`
         IdentifiedStruct(IdentifiedStruct<'a>) from key {
             name: Box<str> = key.name.into(),
-            definition: Box<OnceLock<Definition>> = Box::default(),
-        } => IdentifiedStruct { name, definition: Some(definition) },
+            slot: Box<Slot> = Box::default(),
+        } => IdentifiedStruct { name, slot: Some(slot) },
         /// A kind that a dialect added.
         Dialect(DialectValue<'a>) from key {
             value: Box<dyn Erased> = key.0.boxed(),

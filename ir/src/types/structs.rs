@@ -1,6 +1,7 @@
 //! Literal structs, and identified structs whose body is set once.
 
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::StoredType;
 use crate::error::{ensure, or_panic, refuse};
@@ -23,7 +24,40 @@ pub struct IdentifiedStruct<'a> {
     /// The name.
     pub name: &'a str,
     /// `None` in the key of a lookup.
-    pub(super) definition: Option<&'a OnceLock<Definition>>,
+    pub(super) slot: Option<&'a Slot>,
+}
+
+/// The place for an identified struct's definition.
+#[derive(Debug, Default)]
+pub(crate) struct Slot {
+    definition: OnceLock<Definition>,
+    /// Whether something was concluded from there being no definition.
+    ///
+    /// A watcher changes this and then reads the definition; a definer sets the definition and then
+    /// changes this. Both use an `AcqRel` read-modify-write, so the later sees what the earlier did:
+    /// the watcher sees the definition, or the definer sees the watcher.
+    is_watched: AtomicBool,
+}
+
+/// A number that grows whenever a [watched](IdentifiedStruct::watch) struct is defined.
+#[derive(Default)]
+pub(crate) struct StructEpoch(AtomicU64);
+
+impl StructEpoch {
+    #[inline]
+    pub fn get(&self) -> u64 {
+        // Acquire: pairs with `note_definition`, so that an epoch comes with its definitions.
+        self.0.load(Ordering::Acquire)
+    }
+
+    fn note_definition(&self, slot: &Slot) {
+        if slot.is_watched.fetch_or(false, Ordering::AcqRel) {
+            // Release: pairs with `get`.
+            self.0.fetch_add(1, Ordering::Release);
+            // Only now, so that a racing definer cannot return before the epoch has grown.
+            slot.is_watched.swap(false, Ordering::AcqRel);
+        }
+    }
 }
 
 /// A body, or `None` for a struct that is declared never to have one.
@@ -45,11 +79,8 @@ impl Definition {
 }
 
 impl<'a> IdentifiedStruct<'a> {
-    fn key(name: &'a str) -> Self {
-        Self {
-            name,
-            definition: None,
-        }
+    pub(crate) fn key(name: &'a str) -> Self {
+        Self { name, slot: None }
     }
 
     /// The body, once it has been set.
@@ -64,7 +95,15 @@ impl<'a> IdentifiedStruct<'a> {
 
     /// In one read: `None` while undefined, then the body, or `Some(None)` if opaque.
     pub(crate) fn defined_as(self) -> Option<Option<StructBody<'a>>> {
-        self.definition?.get().map(Definition::body)
+        self.slot?.definition.get().map(Definition::body)
+    }
+
+    /// As `defined_as`. If that is `None`, the definition will start a new [`StructEpoch`].
+    pub(crate) fn watch(self) -> Option<Option<StructBody<'a>>> {
+        self.defined_as().or_else(|| {
+            self.slot?.is_watched.swap(true, Ordering::AcqRel);
+            self.defined_as()
+        })
     }
 }
 
@@ -132,11 +171,11 @@ impl IrContext {
             let entry = self.try_intern_with::<StoredType, _, crate::Error>(
                 &IdentifiedStruct::key(&name),
                 || {
-                    let definition = Box::<OnceLock<_>>::default();
-                    definition
+                    let slot = Box::<Slot>::default();
+                    slot.definition
                         .get_or_init(|| Definition::new(Some(StructBody { elements, packed })));
                     let name = name.as_str().into();
-                    Ok(StoredType::IdentifiedStruct { name, definition })
+                    Ok(StoredType::IdentifiedStruct { name, slot })
                 },
             )?;
             if entry.inserted() {
@@ -171,7 +210,7 @@ impl IrContext {
     fn define_struct(&self, ty: Type, body: Option<StructBody<'_>>) -> Result<()> {
         let TypeKind::IdentifiedStruct(IdentifiedStruct {
             name,
-            definition: Some(definition),
+            slot: Some(slot @ Slot { definition, .. }),
         }) = ty.try_kind(self)?
         else {
             refuse!("{} is not an identified struct", ty.brief(self))
@@ -182,6 +221,7 @@ impl IrContext {
             "a scope cannot define the struct {name:?}, which belongs to its base"
         );
         let first = definition.get_or_init(|| Definition::new(body));
+        self.struct_epoch.note_definition(slot);
         match first.body() {
             first if first == body => Ok(()),
             Some(_) => refuse!(Conflict, "the struct {name:?} already has a different body"),

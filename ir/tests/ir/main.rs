@@ -7,6 +7,7 @@ mod attributes;
 mod converter;
 mod custom;
 mod dialects;
+mod full;
 mod nesting;
 mod scopes;
 mod struct_conversion;

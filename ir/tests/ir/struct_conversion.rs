@@ -1,5 +1,7 @@
 //! The conversion of literal, recursive and mutually recursive structs.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use uniquer_ir::{IdentifiedStruct, IrContext, Result, Type};
 
 use crate::custom::Array;
@@ -179,5 +181,53 @@ fn a_callback_may_check_what_a_struct_became() -> Result<()> {
         body_of(cx, "_Converted.list"),
         Some(&[array(converted)?, cx.i64_type()][..])
     );
+    Ok(())
+}
+
+#[test]
+fn converting_each_of_a_chain_that_reaches_structs_without_bodies_is_linear() -> Result<()> {
+    const LENGTH: usize = 200;
+    for is_reversed in [false, true] {
+        let cx = &IrContext::new();
+        let mut chain = vec![cx.identified_struct("end")];
+        for k in 0..LENGTH {
+            let undefined = cx.identified_struct(&format!("u{k}"));
+            let elements = [chain[k], undefined, cx.index_type()];
+            chain.push(define(cx, &format!("s{k}"), &elements));
+        }
+        if is_reversed {
+            chain.reverse();
+        }
+
+        let asked = AtomicUsize::new(0);
+        let mut converter = lowering(cx);
+        converter.add_conversion(|_, _| {
+            asked.fetch_add(1, Relaxed);
+            Ok(None)
+        });
+        for &ty in &chain {
+            converter.convert_one(ty)?;
+        }
+        assert!(asked.load(Relaxed) < 8 * LENGTH, "{asked:?} callbacks");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_answer_built_on_a_cached_one_follows_each_body_that_comes_late() -> Result<()> {
+    let cx = &IrContext::new();
+    let [first, second] = ["first", "second"].map(|name| cx.identified_struct(name));
+    let inner = cx.tuple_type(&[define(cx, "inner", &[first])]);
+    let outer = cx.tuple_type(&[inner]);
+    let converter = lowering(cx);
+    assert!(converter.is_legal(inner) && converter.is_legal(outer));
+
+    define(cx, "first", &[second]);
+    assert!(converter.is_legal(inner) && converter.is_legal(outer));
+    define(cx, "second", &[cx.index_type()]);
+    let expected = cx.tuple_type(&[cx.tuple_type(&[cx.identified_struct("_Converted.inner")])]);
+    for _ in 0..2 {
+        assert_eq!(converter.convert_one(outer)?, expected);
+    }
     Ok(())
 }
