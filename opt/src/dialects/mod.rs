@@ -14,6 +14,8 @@ use uniquer_ir::{
     Dialect, DialectBuilder, DialectRegistry, IntegerType, IrContext, Signedness, Type, TypeKind,
 };
 
+use crate::definition::Definition;
+
 /// Declares a dialect that attaches each definition to its operation's name when it loads.
 macro_rules! dialect {
     ($dialect:ident, $namespace:literal, $operations:expr) => {
@@ -54,6 +56,22 @@ pub fn context(threading: Threading) -> uniquer_ir::Result<IrContext> {
             .attach_interface(&cx, Arc::new(definition))?;
     }
     Ok(cx)
+}
+
+/// The name of an operation without its dialect, if it is written so where that dialect is implied.
+pub fn short_name(definition: &Definition) -> Option<&'static str> {
+    let (_, short) = definition.name.split_once('.')?;
+    (!std::ptr::eq(definition, &func::FUNC)).then_some(short)
+}
+
+/// The whole name for a [`short_name`] in a module or a function, or else `name` itself.
+pub fn whole_name(name: &str) -> &str {
+    if name.contains('.') {
+        return name;
+    }
+    let mut implied = func::OPERATIONS.iter().chain(builtin::OPERATIONS);
+    let found = implied.find(|definition| short_name(definition) == Some(name));
+    found.map_or(name, |definition| definition.name)
 }
 
 /// Whether `mlir-opt` knows this dialect, so that its users expect to need no flag for it.

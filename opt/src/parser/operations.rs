@@ -5,6 +5,7 @@ use uniquer_ir::{Attribute, DictionaryAttr, NamedAttribute};
 use super::{Parser, Use};
 use crate::definition::Definition;
 use crate::diagnostic::{At, Diagnostic, Result};
+use crate::dialects;
 use crate::ir::{Draft, List, Operation, entries};
 
 impl<'a> Parser<'a> {
@@ -41,12 +42,7 @@ impl<'a> Parser<'a> {
 
     fn custom_name(&mut self) -> Result<Draft> {
         let start = self.offset();
-        let name = match self.identifier("an operation")? {
-            "module" => "builtin.module",
-            "call" => "func.call",
-            "return" => "func.return",
-            name => name,
-        };
+        let name = dialects::whole_name(self.identifier("an operation")?);
         let draft = Draft::new(self.cx, self.cx.operation_name(name), start);
         if draft.definition.is_some() {
             return Ok(draft);

@@ -9,7 +9,7 @@ use std::mem::take;
 use uniquer_ir::{Attribute, IrContext, NamedAttribute};
 
 use crate::diagnostic::Source;
-use crate::dialects::{builtin, func};
+use crate::dialects::{builtin, func, short_name};
 use crate::ir::{BlockId, Body, List, Module, NOWHERE, Offset, Op, Operation, Value, entries};
 use crate::{Options, with_stack};
 use aliases::ModuleAliases;
@@ -235,13 +235,10 @@ impl<'a> Printer<'a> {
                     if !self.shared.options.print_generic
                         && (definition.has_custom_form)(self, op) =>
                 {
-                    let short =
-                        implied_prefix.and_then(|prefix| definition.name.strip_prefix(prefix));
-                    self.text(
-                        short
-                            .filter(|_| !op.is(&func::FUNC))
-                            .unwrap_or(definition.name),
-                    );
+                    let short = implied_prefix
+                        .filter(|&prefix| definition.name.starts_with(prefix))
+                        .and_then(|_| short_name(definition));
+                    self.text(short.unwrap_or(definition.name));
                     (definition.print)(self, op);
                 }
                 _ => self.generic_form(op),

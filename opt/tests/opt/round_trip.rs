@@ -82,3 +82,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn every_name_that_prints_without_its_dialect() {
+    let source = "%0 = builtin.unrealized_conversion_cast to i32
+        builtin.module { func.func @f() { func.call @f() : () -> () func.return } }";
+    let printed = compile(source, PLAIN);
+    for short in [
+        "= unrealized_conversion_cast",
+        " module",
+        " call",
+        " return",
+    ] {
+        assert!(printed.contains(short), "{printed}");
+    }
+    assert_round_trips(source);
+}
