@@ -31,7 +31,7 @@ impl Parser<'_> {
             "array" => |p| p.between("<", ">", Self::dense_array),
             "dense" => Self::dense_elements,
             "distinct" => Self::distinct,
-            "loc" => |p| p.between("(", ")", Self::location),
+            "loc" => |p| p.between("(", ")", |p| p.paid_location(true)),
             "strided" => |p| p.between("<", ">", Self::strided_layout),
             "affine_set" | "dense_resource" | "sparse" => {
                 return Err(self.error(format_args!("`{word}` attributes are not supported")));

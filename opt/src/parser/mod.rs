@@ -161,12 +161,16 @@ impl<'a> Parser<'a> {
         self.expect("=")?;
         let budget = self.budget;
         self.deepest = 0;
-        let value = if name.starts_with('#') {
-            Part::Attribute(self.attribute()?)
-        } else {
+        let mut unpaid = 0;
+        let value = if name.starts_with('!') {
             Part::Type(self.ty()?)
+        } else if self.eat("loc") {
+            Part::Attribute(self.between("(", ")", |p| p.location(&mut unpaid))?)
+        } else {
+            Part::Attribute(self.attribute()?)
         };
-        let length = (self.offset() - start) as usize + (budget - self.budget);
+        let written = (self.offset() - start) as usize;
+        let length = unpaid.saturating_add(written + (budget - self.budget));
         self.globals.to_mut().aliases.insert(
             name,
             Alias {
@@ -178,8 +182,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// The value of an alias that is used at `offset`.
+    /// The value of an alias that is used at `offset`, and will be written out there.
     fn alias(&mut self, name: &str, offset: Offset) -> Result<Part> {
+        let alias = self.unpaid_alias(name, offset)?;
+        self.spend(alias.length, offset).map(|()| alias.value)
+    }
+
+    /// An alias that is used at `offset`. If it is written out, the caller spends its length.
+    fn unpaid_alias(&mut self, name: &str, offset: Offset) -> Result<Alias> {
         let Some(&alias) = self.globals.aliases.get(name) else {
             return Err(Diagnostic::new(
                 offset,
@@ -188,8 +198,7 @@ impl<'a> Parser<'a> {
         };
         // The use and the outermost level of the value are one level.
         self.reach((self.depth + alias.depth).saturating_sub(1), offset)?;
-        self.spend(alias.length, offset)?;
-        Ok(alias.value)
+        Ok(alias)
     }
 
     fn spend(&mut self, bytes: usize, offset: Offset) -> Result<()> {

@@ -57,7 +57,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The name after the sigil that is next, with that sigil, if it has no dot and no body.
-    fn peek_alias(&self) -> Option<&'a str> {
+    pub(super) fn peek_alias(&self) -> Option<&'a str> {
         let length = 1 + suffix_length(&self.rest()[1..]);
         let name = &self.text[self.position..self.position + length];
         (length > 1 && !name.contains('.') && self.rest().get(length) != Some(&b'<'))
