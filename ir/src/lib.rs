@@ -27,7 +27,8 @@ pub use context::{FrozenIrContext, IrContext};
 pub use convert::{Conversion, Converted, MAX_CONVERSION_DEPTH, TypeConverter};
 pub use custom::{DialectKind, DialectValue, Mutable, MutableKind};
 pub use dialect::{
-    BuiltinDialect, Dialect, DialectBuilder, DialectRegistry, Extension, Interfaces, LoadedDialect,
+    Brackets, BuiltinDialect, Dialect, DialectBuilder, DialectRegistry, Extension, Interfaces,
+    LoadedDialect,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use kinds::Cast;

@@ -16,6 +16,7 @@ use self::load::Record;
 pub(crate) use self::load::{Completion, Loader};
 use self::registry::Constructor;
 pub use self::registry::{DialectRegistry, Extension};
+pub use self::syntax::Brackets;
 pub(crate) use self::syntax::{check_namespace, check_opaque, is_mnemonic_form, namespace_of};
 use crate::error::{ensure, refuse};
 use crate::{IrContext, Result};

@@ -1,7 +1,9 @@
 //! The rules for namespaces, and for the text that opaque types and attributes keep.
 
-use crate::Result;
+use std::fmt;
+
 use crate::error::{ensure, refuse};
+use crate::{Error, Result};
 
 /// What precedes the first dot, if there is text on both sides of it.
 pub(crate) fn namespace_of(name: &[u8]) -> Option<&str> {
@@ -46,34 +48,91 @@ pub(crate) fn is_mnemonic_form(data: &str) -> bool {
 
 /// The length of `text`, or of its first bracketed group, if that much is balanced.
 fn balanced_length(text: &str, first_group_only: bool) -> Option<usize> {
-    let mut closers = smallvec::SmallVec::<[u8; 32]>::new();
-    let mut bytes = text.bytes();
-    let mut previous = 0;
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\0' => return None,
-            b'>' if previous == b'-' => {}
-            b'<' => closers.push(b'>'),
-            b'(' => closers.push(b')'),
-            b'[' => closers.push(b']'),
-            b'{' => closers.push(b'}'),
-            b'>' | b')' | b']' | b'}' => {
-                closers.pop().filter(|&closer| closer == byte)?;
-                if first_group_only && closers.is_empty() {
-                    break;
+    let (mut brackets, mut end) = (Brackets::default(), 0);
+    while end < text.len() || !brackets.is_balanced() {
+        end = brackets.step(text, end).ok()?;
+        if first_group_only && brackets.is_balanced() {
+            break;
+        }
+    }
+    Some(end)
+}
+
+/// Follows the brackets in the text of an opaque type or attribute, as MLIR does to find its end.
+///
+/// ```
+/// let (text, mut end) = (r#"<(">") -> i1>, more"#, 0);
+/// let mut brackets = uniquer_ir::Brackets::default();
+/// while end == 0 || !brackets.is_balanced() {
+///     end = brackets.step(text, end).unwrap();
+/// }
+/// assert_eq!(&text[end..], ", more");
+/// ```
+#[derive(Debug, Default)]
+pub struct Brackets {
+    /// Where each open bracket is.
+    open: smallvec::SmallVec<[usize; 16]>,
+}
+
+impl Brackets {
+    /// Whether every bracket so far is closed.
+    #[inline]
+    pub fn is_balanced(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    /// Steps over the string, the arrow or the one byte at `start`, and returns where it ends.
+    /// Every step must be given the same `text`.
+    ///
+    /// # Errors
+    ///
+    /// The place and cause of a wrong bracket, a string that does not end, a NUL or the text's end.
+    #[inline]
+    pub fn step(&mut self, text: &str, start: usize) -> Result<usize, (usize, Error)> {
+        let bytes = text.as_bytes();
+        let refusal = |at, cause: fmt::Arguments<'_>| Err((at, Error::invalid(cause)));
+        match bytes[start..] {
+            [b'-', b'>', ..] => return Ok(start + 2),
+            [b'<' | b'(' | b'[' | b'{', ..] => self.open.push(start),
+            [closer @ (b'>' | b')' | b']' | b'}'), ..] => {
+                let pair = self.open.pop().map(|at| [bytes[at], closer]);
+                if !matches!(pair.as_ref(), Some(b"<>" | b"()" | b"[]" | b"{}")) {
+                    return refusal(start, format_args!("unbalanced `{}`", closer as char));
                 }
             }
-            b'"' => loop {
-                match bytes.next()? {
-                    b'"' => break,
-                    b'\n' => return None,
-                    b'\\' => drop(bytes.next()?),
-                    _ => {}
+            [b'"', ..] => {
+                let mut at = start + 1;
+                loop {
+                    at += match bytes.get(at) {
+                        Some(b'"') => return Ok(at + 1),
+                        Some(b'\\') => 2,
+                        Some(b'\n') | None => {
+                            return refusal(
+                                start,
+                                format_args!("the string does not end on its line"),
+                            );
+                        }
+                        Some(_) => 1,
+                    };
                 }
-            },
-            _ => {}
+            }
+            [0, ..] => {
+                return refusal(
+                    start,
+                    format_args!("a NUL must be written as `\\00` in a string"),
+                );
+            }
+            [_, ..] => {}
+            [] => {
+                return match self.open.last() {
+                    Some(&at) => refusal(
+                        at,
+                        format_args!("this `{}` is never closed", bytes[at] as char),
+                    ),
+                    None => refusal(start, format_args!("the text has ended")),
+                };
+            }
         }
-        previous = byte;
+        Ok(start + 1)
     }
-    closers.is_empty().then(|| text.len() - bytes.len())
 }

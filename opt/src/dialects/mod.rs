@@ -75,12 +75,17 @@ pub fn whole_name(name: &str) -> &str {
 }
 
 /// Whether `mlir-opt` knows this dialect, so that its users expect to need no flag for it.
+#[rustfmt::skip]
 pub fn is_upstream(namespace: &str) -> bool {
-    const NAMESPACES: &str = "llvm acc affine amdgpu amx arm_neon arm_sme arm_sve async \
-        bufferization complex dlti emitc gpu index irdl linalg math ml_program mpi nvgpu nvvm omp \
-        pdl pdl_interp ptr quant rocdl shape shard smt sparse_tensor spirv tensor tosa transform \
-        ub vector wasmssa x86vector xegpu xevm";
-    NAMESPACES.split(' ').any(|known| known == namespace)
+    matches!(
+        namespace,
+        "llvm" | "acc" | "affine" | "amdgpu" | "amx" | "arm_neon" | "arm_sme" | "arm_sve" |
+        "async" | "bufferization" | "complex" | "dlti" | "emitc" | "gpu" | "index" | "irdl" |
+        "linalg" | "math" | "ml_program" | "mpi" | "nvgpu" | "nvvm" | "omp" | "pdl" |
+        "pdl_interp" | "ptr" | "quant" | "rocdl" | "shape" | "shard" | "smt" | "sparse_tensor" |
+        "spirv" | "tensor" | "tosa" | "transform" | "ub" | "vector" | "wasmssa" | "x86vector" |
+        "xegpu" | "xevm"
+    )
 }
 
 /// The width of a signless integer type.

@@ -3,8 +3,9 @@
 //! A line that starts with `func.func` probably starts a function, and a function depends on
 //! nothing but the aliases above it. So when the main parser reaches such a line, the next batch
 //! of them is parsed in parallel, and it then collects each result as it arrives at its place.
-//! A wrong guess is never arrived at. A failure is dropped, and the main parser reads that text
-//! itself. So the module, or the first error, is the same on any number of threads.
+//! A wrong guess is never arrived at. A failure is dropped, as is a function that spells a type
+//! unlike the text above it, and the main parser reads that text itself. So the module, or the
+//! first error, is the same on any number of threads.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -14,6 +15,7 @@ use uniquer_ir::IrContext;
 
 use super::Parser;
 use super::locations::Trailing;
+use super::spellings::Spellings;
 use crate::ir::{Body, Offset, Operation};
 
 /// Bounds the work that is wasted when the input has an error.
@@ -29,6 +31,7 @@ struct Function {
     operation: Operation,
     body: Body,
     locations: Vec<(Offset, Trailing)>,
+    spellings: Spellings,
     has_affine_maps: bool,
     end: usize,
     /// What it took of the limits on nesting and expansion.
@@ -79,11 +82,15 @@ impl Parser<'_> {
             self.ahead.as_mut()?.ready = parsed.into_iter().flatten().collect();
         }
         let function = self.ahead.as_mut()?.ready.remove(&self.position)?;
+        if !self.spellings.agrees_with(&function.spellings) {
+            return None;
+        }
         self.reach(self.depth + function.depth, self.offset())
             .ok()?;
         self.spend(function.spent, self.offset()).ok()?;
         self.position = function.end;
         self.locations.extend(function.locations);
+        self.spellings.append(function.spellings);
         self.has_affine_maps |= function.has_affine_maps;
         let nested = Some(self.scope.body.add_nested(function.body));
         Some(Operation {
@@ -110,6 +117,7 @@ impl Parser<'_> {
                 .pop()
                 .filter(|_| operation.nested.is_some())?,
             locations: parser.locations,
+            spellings: parser.spellings,
             has_affine_maps: parser.has_affine_maps,
             end: parser.position,
             depth: parser.deepest.saturating_sub(self.depth),

@@ -1,9 +1,8 @@
 //! Builtin attributes, other than numbers, affine maps and locations.
 
-use uniquer_ir::{Attribute, DYNAMIC, DistinctAttr, NamedAttribute, Part};
+use uniquer_ir::{Attribute, DYNAMIC, DistinctAttr, NamedAttribute};
 
 use super::Parser;
-use super::opaque::Symbol;
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::ir::List;
 
@@ -86,21 +85,6 @@ impl Parser<'_> {
             nested.push(self.symbol_name()?);
         }
         self.cx.symbol_ref_attr(root, &nested).at(start)
-    }
-
-    pub(super) fn dialect_attribute(&mut self) -> Result<Attribute> {
-        let start = self.offset();
-        if let Some(flags) = crate::dialects::arith::flags::parse_attribute(self)? {
-            return Ok(flags);
-        }
-        match self.dialect_symbol()? {
-            Symbol::Alias(Part::Attribute(attribute)) => Ok(attribute),
-            Symbol::Alias(Part::Type(_)) => unreachable!("an alias with `#` is an attribute"),
-            Symbol::Opaque { dialect, data } => self
-                .cx
-                .opaque_attr(dialect, &data, self.if_after(":", Self::ty)?)
-                .at(start),
-        }
     }
 
     fn strided_layout(&mut self) -> Result<Attribute> {

@@ -4,9 +4,10 @@
 //! in a location is added up as *unpaid*, and is spent only if that location will be written out.
 
 use ahash::AHashMap;
-use uniquer_ir::{Attribute, FusedLoc, Part};
+use uniquer_ir::{Attribute, FusedLoc};
 
 use super::Parser;
+use super::opaque::expect_attribute;
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::ir::{List, Offset};
 
@@ -87,10 +88,7 @@ impl Parser<'_> {
         let alias = self.unpaid_alias(name, self.offset())?;
         self.advance(name.len());
         *unpaid = unpaid.saturating_add(alias.length);
-        match alias.value {
-            Part::Attribute(attribute) => Ok(attribute),
-            Part::Type(_) => unreachable!("an alias with `#` is an attribute"),
-        }
+        Ok(expect_attribute(alias.value))
     }
 
     /// `<metadata>[children]`

@@ -11,6 +11,7 @@ mod numbers;
 mod opaque;
 mod operations;
 mod regions;
+mod spellings;
 mod tokens;
 mod types;
 
@@ -36,7 +37,11 @@ const EXPANSION_ALLOWANCE: usize = 16 << 20;
 
 /// Parses `text[range]`. Offsets count from the start of `text`.
 pub fn parse(cx: &IrContext, text: &str, range: Range<usize>, options: &Options) -> Result<Module> {
-    let mut parser = Parser::new(cx, text, range.clone(), options, Cow::default());
+    let globals = Cow::Owned(Globals {
+        dialects: cx.available_dialects(),
+        ..Globals::default()
+    });
+    let mut parser = Parser::new(cx, text, range.clone(), options, globals);
     parser.budget += EXPANSION_ALLOWANCE;
     parser.ahead = Some(ahead::Ahead::new(cx, text, range));
     parser.module()
@@ -57,6 +62,7 @@ pub struct Parser<'a> {
     globals: Cow<'a, Globals<'a>>,
     scope: regions::Scope<'a>,
     locations: Vec<(Offset, locations::Trailing)>,
+    spellings: spellings::Spellings,
     has_affine_maps: bool,
     /// `None` in a parser that is itself working ahead.
     ahead: Option<ahead::Ahead>,
@@ -65,6 +71,8 @@ pub struct Parser<'a> {
 /// What one part of a file can define for another.
 #[derive(Clone, Default)]
 struct Globals<'a> {
+    /// Those that the context can load. Asking it for any other would take a lock.
+    dialects: Vec<&'static str>,
     /// By name, with its `#` or `!`.
     aliases: AHashMap<&'a str, Alias>,
     distinct_by_number: AHashMap<usize, Attribute>,
@@ -104,6 +112,7 @@ impl<'a> Parser<'a> {
             globals,
             scope: Default::default(),
             locations: Vec::new(),
+            spellings: Default::default(),
             has_affine_maps: false,
             ahead: None,
         };

@@ -6,7 +6,7 @@ use super::Parser;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{List, Offset};
 
-fn is_identifier_byte(byte: u8) -> bool {
+pub(super) fn is_identifier_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
 }
 

@@ -1,9 +1,8 @@
 //! Builtin types.
 
-use uniquer_ir::{AffineMap, DYNAMIC, FloatType, Part, Signedness, StridedLayoutAttr, Type};
+use uniquer_ir::{AffineMap, DYNAMIC, FloatType, Signedness, StridedLayoutAttr, Type};
 
 use super::Parser;
-use super::opaque::Symbol;
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::ir::List;
 
@@ -32,15 +31,6 @@ impl Parser<'_> {
         match self.peek() {
             b'(' => self.list("(", ")", Self::ty),
             _ => Ok(List::from_slice(&[self.ty()?])),
-        }
-    }
-
-    fn dialect_type(&mut self) -> Result<Type> {
-        let start = self.offset();
-        match self.dialect_symbol()? {
-            Symbol::Alias(Part::Type(ty)) => Ok(ty),
-            Symbol::Alias(Part::Attribute(_)) => unreachable!("an alias with `!` is a type"),
-            Symbol::Opaque { dialect, data } => self.cx.opaque_type(dialect, &data).at(start),
         }
     }
 
