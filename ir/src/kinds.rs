@@ -151,6 +151,15 @@ macro_rules! kinds {
                 Ok(Self(cx.try_intern_with::<$Stored, _, _>(&key, store)?.id()))
             }
 
+            /// For a key that may not be canonical: if it is found, it is, and is valid too.
+            #[inline]
+            pub(crate) fn find(
+                cx: &uniquer::Context,
+                key: impl $crate::kinds::Key<$Stored>,
+            ) -> Option<Self> {
+                Some(Self(cx.get_by::<$Stored>(&key)?.id()))
+            }
+
             #[inline]
             pub(crate) fn get(
                 cx: &$crate::IrContext,

@@ -20,8 +20,8 @@ pub use affine::{Affine, AffineExpr, AffineKind, AffineOp, AffineOperand};
 pub use attributes::{
     AffineMap, ArrayAttr, AttrKind, Attribute, CallSiteLoc, DenseArrayAttr, DenseElementsAttr,
     DictionaryAttr, DistinctAttr, FileLoc, FloatAttr, FusedLoc, IntegerAttr, IntegerValue, NameLoc,
-    NamedAttribute, OpaqueAttr, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr,
-    UnknownLoc,
+    NamedAttribute, Number, OpaqueAttr, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr,
+    UnitAttr, UnknownLoc,
 };
 pub use context::{FrozenIrContext, IrContext};
 pub use convert::{Conversion, Converted, MAX_CONVERSION_DEPTH, TypeConverter};

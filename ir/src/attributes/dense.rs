@@ -4,8 +4,8 @@ use num_bigint::{BigInt, Sign};
 
 use crate::error::{ensure, or_panic, refuse};
 use crate::{
-    AttrKind, Attribute, DYNAMIC, IntegerValue, IrContext, Result, Signedness, TensorType, Type,
-    TypeKind, VectorType,
+    AttrKind, Attribute, DYNAMIC, FloatAttr, IntegerAttr, IntegerValue, IrContext, Result,
+    Signedness, TensorType, Type, TypeKind, VectorType,
 };
 
 /// A list of integers or floats. It never collapses to a splat.
@@ -61,7 +61,7 @@ impl Packing {
         self.scalar_size() << usize::from(self.is_complex)
     }
 
-    /// The value of one packed integer, read as in [`IntegerAttr`](crate::IntegerAttr).
+    /// The value of one packed integer, read as in [`IntegerAttr`].
     pub fn with_integer<R>(
         self,
         cx: &IrContext,
@@ -85,6 +85,16 @@ impl Packing {
         read((&value).into())
     }
 
+    fn read_integers<R>(
+        self,
+        cx: &IrContext,
+        data: &[u8],
+        read: impl Fn(IntegerValue<'_>) -> R + Copy,
+    ) -> impl ExactSizeIterator<Item = R> + Clone {
+        let numbers = data.chunks(self.scalar_size());
+        numbers.map(move |bytes| self.with_integer(cx, bytes, read))
+    }
+
     /// The bits of one packed float.
     pub fn float_bits(bytes: &[u8]) -> u128 {
         little_endian(bytes)
@@ -93,6 +103,14 @@ impl Packing {
     /// The bits of a number's last byte that lie within its width.
     fn last_byte_mask(self) -> u8 {
         u8::MAX >> (self.width.wrapping_neg() % 8)
+    }
+
+    /// Appends a number from its little-endian bytes, cut or extended to the width.
+    fn append(self, bytes: &[u8], is_negative: bool, data: &mut Vec<u8>) {
+        let end = data.len() + self.scalar_size();
+        data.extend_from_slice(bytes);
+        data.resize(end, if is_negative { u8::MAX } else { 0 });
+        data[end - 1] &= self.last_byte_mask();
     }
 
     /// Stray bits would give one value two identities.
@@ -118,6 +136,30 @@ fn little_endian(bytes: &[u8]) -> u128 {
         .rfold(0, |bits, &byte| bits << 8 | u128::from(byte))
 }
 
+impl IntegerAttr<'_> {
+    pub(super) fn pack(self, cx: &IrContext, data: &mut Vec<u8>) -> Result<()> {
+        let packing = Packing::of(cx, self.ty)?;
+        match self.value {
+            IntegerValue::Small(value) => packing.append(&value.to_le_bytes(), value < 0, data),
+            IntegerValue::Big(value) => {
+                packing.append(
+                    &value.to_signed_bytes_le(),
+                    value.sign() == Sign::Minus,
+                    data,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+impl FloatAttr {
+    pub(super) fn pack(self, cx: &IrContext, data: &mut Vec<u8>) -> Result<()> {
+        Packing::of(cx, self.ty)?.append(&self.bits.to_le_bytes(), false, data);
+        Ok(())
+    }
+}
+
 impl DenseArrayAttr<'_> {
     /// The elements of an array of integers, with `None` for one that does not fit an `i64`.
     ///
@@ -126,8 +168,7 @@ impl DenseArrayAttr<'_> {
     /// If the elements are floats.
     pub fn integers(self, cx: &IrContext) -> impl ExactSizeIterator<Item = Option<i64>> {
         let packing = or_panic(Packing::of(cx, self.element));
-        let elements = self.data.chunks(packing.scalar_size());
-        elements.map(move |bytes| packing.with_integer(cx, bytes, |value| value.to_i64()))
+        packing.read_integers(cx, self.data, |value| value.to_i64())
     }
 
     pub(super) fn verify(self, cx: &IrContext) -> Result<()> {
@@ -145,6 +186,19 @@ impl DenseArrayAttr<'_> {
 }
 
 impl DenseElementsAttr<'_> {
+    /// The stored integers, of which a splat has one, with `None` for one that does not fit an `i128`.
+    ///
+    /// # Panics
+    ///
+    /// If the elements are floats.
+    pub fn integers(self, cx: &IrContext) -> impl ExactSizeIterator<Item = Option<i128>> + Clone {
+        let (_, packing) = or_panic(self.layout(cx));
+        packing.read_integers(cx, self.data, |value| match value {
+            IntegerValue::Small(value) => Some(value.into()),
+            IntegerValue::Big(value) => value.try_into().ok(),
+        })
+    }
+
     /// The shape and the element type.
     pub(crate) fn layout(self, cx: &IrContext) -> Result<(&[i64], Packing)> {
         match self.ty.try_kind(cx)? {
@@ -171,29 +225,9 @@ impl IrContext {
     /// Appends an integer or float attribute to `data`, little-endian, in as few whole bytes as hold
     /// its type, with zeros in any spare bits. A complex element is two of these.
     pub fn pack_element(&self, number: Attribute, data: &mut Vec<u8>) -> Result<()> {
-        let mut pack = |ty, bytes: &[u8], is_negative: bool| {
-            let packing = Packing::of(self, ty)?;
-            let extension = std::iter::repeat(if is_negative { u8::MAX } else { 0 });
-            data.extend(
-                bytes
-                    .iter()
-                    .copied()
-                    .chain(extension)
-                    .take(packing.scalar_size()),
-            );
-            *data.last_mut().expect("a number has a byte") &= packing.last_byte_mask();
-            Ok(())
-        };
         match number.try_kind(self)? {
-            AttrKind::Float(float) => pack(float.ty, &float.bits.to_le_bytes(), false),
-            AttrKind::Integer(integer) => match integer.value {
-                IntegerValue::Small(value) => pack(integer.ty, &value.to_le_bytes(), value < 0),
-                IntegerValue::Big(value) => pack(
-                    integer.ty,
-                    &value.to_signed_bytes_le(),
-                    value.sign() == Sign::Minus,
-                ),
-            },
+            AttrKind::Float(float) => float.pack(self, data),
+            AttrKind::Integer(integer) => integer.pack(self, data),
             _ => refuse!("{} is not an integer or a float", number.brief(self)),
         }
     }

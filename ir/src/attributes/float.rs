@@ -62,7 +62,7 @@ fn decimal<F: Float>(bits: u128) -> Option<String> {
 }
 
 impl FloatType {
-    fn round(self, value: f64) -> u128 {
+    pub(super) fn round(self, value: f64) -> u128 {
         let bits = value.to_bits().into();
         match self {
             Self::F64 => bits,
@@ -91,27 +91,34 @@ impl FloatAttr {
     pub fn to_f64(self, cx: &IrContext) -> f64 {
         or_panic(cx.float_format(self.ty)).narrow(self.bits)
     }
-}
 
-/// # Float attributes
-impl IrContext {
-    /// The number of the float type `ty` that is nearest to `value`, ties going to even.
-    pub fn float_attr(&self, ty: Type, value: f64) -> Result<Attribute> {
-        let bits = self.float_format(ty)?.round(value);
-        Attribute::get(self, FloatAttr { ty, bits })
-    }
-
-    /// The number of the float type `ty` with this encoding, which must fit its width.
-    pub fn float_attr_from_bits(&self, ty: Type, bits: u128) -> Result<Attribute> {
-        let format = self.float_format(ty)?;
+    pub(super) fn verify(self, cx: &IrContext) -> Result<()> {
+        let Self { ty, bits } = self;
+        let format = cx.float_format(ty)?;
         ensure!(
             u128::BITS - bits.leading_zeros() <= format.width(),
             "{bits:#X} has too many bits for {}",
             format.name()
         );
+        Ok(())
+    }
+}
+
+/// # Float attributes
+impl IrContext {
+    /// The number of the float type `ty` that is nearest to `value`, ties going to even.
+    #[inline]
+    pub fn float_attr(&self, ty: Type, value: f64) -> Result<Attribute> {
+        self.float_attr_from_bits(ty, self.float_format(ty)?.round(value))
+    }
+
+    /// The number of the float type `ty` with this encoding, which must fit its width.
+    #[inline]
+    pub fn float_attr_from_bits(&self, ty: Type, bits: u128) -> Result<Attribute> {
         Attribute::get(self, FloatAttr { ty, bits })
     }
 
+    #[inline]
     pub(crate) fn float_format(&self, ty: Type) -> Result<FloatType> {
         match ty.try_kind(self)? {
             TypeKind::Float(format) => Ok(format),

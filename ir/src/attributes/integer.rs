@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use num_bigint::{BigInt, Sign};
 
 use crate::error::{ensure, refuse};
-use crate::{Attribute, Error, IntegerType, IrContext, Result, Signedness, Type, TypeKind};
+use crate::{Attribute, Error, IntegerType, IrContext, Number, Result, Signedness, Type, TypeKind};
 
 /// An integer of an integer type or of `index`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,14 +33,6 @@ impl<'a> IntegerValue<'a> {
         match self {
             Self::Small(value) => Some(value),
             Self::Big(_) => None,
-        }
-    }
-
-    /// The value, whatever its size.
-    pub fn to_big(self) -> BigInt {
-        match self {
-            Self::Small(value) => value.into(),
-            Self::Big(value) => value.clone(),
         }
     }
 
@@ -109,6 +101,34 @@ impl IrContext {
     /// and its unsigned range, so `255 : i8` is `-1 : i8`; `index` accepts the range of `i64`.
     #[inline]
     pub fn integer_attr(&self, ty: Type, value: i128) -> Result<Attribute> {
+        // Only canonical values are stored, so one that is found needs no check.
+        let found = i64::try_from(value).ok().and_then(|small| {
+            let value = IntegerValue::Small(small);
+            Attribute::find(self, IntegerAttr { ty, value })
+        });
+        found.map_or_else(|| self.number_attr(ty, Number::Integer(value)), Ok)
+    }
+
+    /// Like [`integer_attr`](Self::integer_attr), for a value of any size.
+    pub fn big_integer_attr(&self, ty: Type, value: &BigInt) -> Result<Attribute> {
+        self.with_big_integer(ty, value, |value| {
+            Attribute::get(self, IntegerAttr { ty, value })
+        })
+    }
+
+    /// Like [`integer_attr`](Self::integer_attr), from decimal digits or from `0x` and hexadecimal
+    /// ones, after an optional `-`.
+    pub fn parse_integer_attr(&self, ty: Type, text: &str) -> Result<Attribute> {
+        self.number_attr(ty, Number::IntegerText(text))
+    }
+
+    /// Checks the range of `value`, and passes on its canonical form.
+    pub(super) fn with_integer<R>(
+        &self,
+        ty: Type,
+        value: i128,
+        then: impl FnOnce(IntegerValue<'_>) -> Result<R>,
+    ) -> Result<R> {
         let integer = self.integer_layout(ty)?;
         let bits = i128::BITS - (value ^ (value >> 127)).leading_zeros();
         let canonical = match integer.fit(value < 0, bits.into()) {
@@ -117,19 +137,17 @@ impl IrContext {
             None => return Err(self.out_of_range(ty, &value)),
         };
         match i64::try_from(canonical) {
-            Ok(small) => Attribute::get(
-                self,
-                IntegerAttr {
-                    ty,
-                    value: IntegerValue::Small(small),
-                },
-            ),
-            Err(_) => self.big_integer_attr(ty, &canonical.into()),
+            Ok(small) => then(IntegerValue::Small(small)),
+            Err(_) => then(IntegerValue::Big(&canonical.into())),
         }
     }
 
-    /// Like [`integer_attr`](Self::integer_attr), for a value of any size.
-    pub fn big_integer_attr(&self, ty: Type, value: &BigInt) -> Result<Attribute> {
+    fn with_big_integer<R>(
+        &self,
+        ty: Type,
+        value: &BigInt,
+        then: impl FnOnce(IntegerValue<'_>) -> Result<R>,
+    ) -> Result<R> {
         let integer = self.integer_layout(ty)?;
         let is_negative = value.sign() == Sign::Minus;
         let bits = if is_negative {
@@ -143,18 +161,15 @@ impl IrContext {
             None if bits <= 256 => return Err(self.out_of_range(ty, value)),
             None => return Err(self.out_of_range(ty, &format_args!("an integer of {bits} bits"))),
         };
-        Attribute::get(
-            self,
-            IntegerAttr {
-                ty,
-                value: canonical.into(),
-            },
-        )
+        then(canonical.into())
     }
 
-    /// Like [`integer_attr`](Self::integer_attr), from decimal digits or from `0x` and hexadecimal
-    /// ones, after an optional `-`.
-    pub fn parse_integer_attr(&self, ty: Type, text: &str) -> Result<Attribute> {
+    pub(super) fn with_parsed_integer<R>(
+        &self,
+        ty: Type,
+        text: &str,
+        then: impl FnOnce(IntegerValue<'_>) -> Result<R>,
+    ) -> Result<R> {
         let unsigned = text.strip_prefix('-').unwrap_or(text);
         let sign: i128 = if unsigned.len() < text.len() { -1 } else { 1 };
         let (digits, radix) = unsigned
@@ -166,7 +181,7 @@ impl IrContext {
             text.escape_debug()
         );
         if let Ok(magnitude) = u64::from_str_radix(digits, radix) {
-            return self.integer_attr(ty, sign * i128::from(magnitude));
+            return self.with_integer(ty, sign * i128::from(magnitude), then);
         }
         // Each digit after the first adds over three bits. This spares a long parse that must fail.
         let count = digits.trim_start_matches('0').len();
@@ -175,7 +190,7 @@ impl IrContext {
         }
         let magnitude =
             BigInt::parse_bytes(digits.as_bytes(), radix).expect("the digits were checked");
-        self.big_integer_attr(ty, &(magnitude * sign))
+        self.with_big_integer(ty, &(magnitude * sign), then)
     }
 
     /// The width and signedness with which `ty` holds a constant.

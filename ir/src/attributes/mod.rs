@@ -6,6 +6,7 @@ mod dictionary;
 mod float;
 mod integer;
 mod location;
+mod number;
 mod views;
 
 use num_bigint::BigInt;
@@ -18,6 +19,7 @@ pub use self::dictionary::{DictionaryAttr, NamedAttribute};
 pub use self::float::FloatAttr;
 pub use self::integer::{IntegerAttr, IntegerValue};
 pub use self::location::{CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc};
+pub use self::number::Number;
 pub use self::views::*;
 use crate::custom::Erased;
 use crate::dialect::{check_opaque, namespace_of};
@@ -275,6 +277,7 @@ impl AttrKind<'_> {
                 location::expect_location(cx, location.callee)?;
                 location::expect_location(cx, location.caller)?;
             }
+            Self::Float(float) => float.verify(cx)?,
             Self::DenseArray(array) => array.verify(cx)?,
             Self::Opaque(opaque) => check_opaque(opaque.dialect, opaque.data)?,
             Self::Dialect(value) => value.0.verify(cx)?,

@@ -139,36 +139,42 @@ impl IrContext {
     ///
     /// The identity map without symbols is the same as no layout, and an integer 0 of any type is
     /// the same as no memory space.
+    #[inline]
     pub fn memref_type(
         &self,
         shape: Option<&[i64]>,
         element: Type,
-        mut layout: Option<Attribute>,
-        mut memory_space: Option<Attribute>,
+        layout: Option<Attribute>,
+        memory_space: Option<Attribute>,
     ) -> Result<Type> {
-        if let (Some(shape), Some(attr)) = (shape, layout)
+        let memref = MemRefType {
+            shape,
+            element,
+            layout,
+            memory_space,
+        };
+        if layout.is_none() && memory_space.is_none() {
+            return Type::get(self, memref);
+        }
+        Type::find(self, memref).map_or_else(|| self.canonical_memref(memref), Ok)
+    }
+
+    fn canonical_memref(&self, mut memref: MemRefType<'_>) -> Result<Type> {
+        if let (Some(shape), Some(attr)) = (memref.shape, memref.layout)
             && let AttrKind::AffineMap(map) = attr.try_kind(self)?
             && map.symbols == 0
             && map.results.len() == shape.len()
             && map.is_identity(self)
         {
-            layout = None;
+            memref.layout = None;
         }
-        if let Some(attr) = memory_space
+        if let Some(attr) = memref.memory_space
             && let AttrKind::Integer(space) = attr.try_kind(self)?
             && space.value == IntegerValue::Small(0)
         {
-            memory_space = None;
+            memref.memory_space = None;
         }
-        Type::get(
-            self,
-            MemRefType {
-                shape,
-                element,
-                layout,
-                memory_space,
-            },
-        )
+        Type::get(self, memref)
     }
 
     /// A type of an unknown dialect: `!toy.array<4>` has the data `array<4>`.

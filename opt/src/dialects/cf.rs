@@ -1,6 +1,6 @@
 //! Branches.
 
-use uniquer_ir::{Attribute, DenseElementsAttr, IntegerType, IrContext, Type};
+use uniquer_ir::{Attribute, DenseElementsAttr, IntegerType, IrContext, Signedness, Type};
 
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::{At, Result};
@@ -223,23 +223,18 @@ fn print_switch(p: &mut Printer<'_>, op: Op<'_>) {
     {
         let IntegerType { width, signedness } = ty.cast(op.cx).expect("the switch was verified");
         // A splat has one element, however many cases there are.
-        let elements = cases.data.chunks(width.div_ceil(8) as usize).cycle();
-        for ((element, &block), operands) in elements.zip(&op.successors()[1..]).zip(&operands[1..])
-        {
-            let bits = element
-                .iter()
-                .rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let cases = cases.integers(op.cx).flatten().cycle();
+        for ((case, &block), operands) in cases.zip(&op.successors()[1..]).zip(&operands[1..]) {
             // As in MLIR, a narrow signless case is unsigned. Unlike there, an `i64` is signed,
             // since that is the only spelling that MLIR reads back.
-            let case = match signedness {
-                uniquer_ir::Signedness::Unsigned => bits.to_string(),
-                uniquer_ir::Signedness::Signless => (bits as i64).to_string(),
-                uniquer_ir::Signedness::Signed => {
-                    ((bits as i64) << (64 - width) >> (64 - width)).to_string()
-                }
+            let is_unsigned = signedness == Signedness::Signless && width < 64;
+            let case = if is_unsigned {
+                case.rem_euclid(1 << width)
+            } else {
+                case
             };
             print_target(
-                p.text(",").newline().text("  ").text(&case).text(": "),
+                p.text(",").newline().text("  ").integer(case).text(": "),
                 block,
                 operands,
             );

@@ -6,6 +6,7 @@
 mod affine;
 mod ahead;
 mod attributes;
+mod dense;
 mod locations;
 mod numbers;
 mod opaque;

@@ -1,8 +1,8 @@
-//! Numbers, alone and in dense arrays and dense elements.
+//! Number literals.
 
 use std::str::FromStr;
 
-use uniquer_ir::{Attribute, Type, TypeKind};
+use uniquer_ir::{Attribute, IrContext, Number, Type, TypeKind};
 
 use super::Parser;
 use super::tokens::run_length;
@@ -113,10 +113,16 @@ impl<'a> Parser<'a> {
             self.cx.i64_type()
         };
         let ty = self.if_after(":", Self::ty)?.unwrap_or(default);
-        self.typed(literal, ty)
+        self.with_number(literal, ty, |cx, number| cx.number_attr(ty, number))
     }
 
-    fn typed(&mut self, literal: Literal<'_>, ty: Type) -> Result<Attribute> {
+    /// Reads a literal as a number of type `ty`, and passes it on.
+    pub(super) fn with_number<T>(
+        &mut self,
+        literal: Literal<'_>,
+        ty: Type,
+        then: impl FnOnce(&IrContext, Number<'_>) -> uniquer_ir::Result<T>,
+    ) -> Result<T> {
         let Literal {
             offset,
             negative,
@@ -127,31 +133,28 @@ impl<'a> Parser<'a> {
         if let TypeKind::Integer(integer) = kind {
             self.spend(integer.width as usize / 8, offset)?;
         }
-        let attribute = match (form, kind) {
+        let number = match (form, kind) {
             (Form::Decimal | Form::Hexadecimal, TypeKind::Integer(_) | TypeKind::Index(_)) => {
                 match literal.to_integer() {
-                    Ok(value) => cx.integer_attr(ty, value),
-                    Err(_) if negative => cx.parse_integer_attr(ty, &format!("-{digits}")),
-                    Err(_) => cx.parse_integer_attr(ty, digits),
+                    Ok(value) => Number::Integer(value),
+                    Err(_) if negative => Number::IntegerText(&format!("-{digits}")),
+                    Err(_) => Number::IntegerText(digits),
                 }
             }
             (Form::Bool, TypeKind::Integer(integer)) if integer.width == 1 => {
                 let is_signed = integer.signedness == uniquer_ir::Signedness::Signed;
-                cx.integer_attr(
-                    ty,
-                    i128::from(digits == "true") * if is_signed { -1 } else { 1 },
-                )
+                Number::Integer(i128::from(digits == "true") * if is_signed { -1 } else { 1 })
             }
             (Form::Float, TypeKind::Float(_)) => {
                 let value: f64 = digits.parse().at(offset)?;
-                cx.float_attr(ty, if negative { -value } else { value })
+                Number::Float(if negative { -value } else { value })
             }
             (Form::Hexadecimal, TypeKind::Float(_)) if !negative => {
                 let bits = literal
                     .magnitude()
                     .ok_or("too many bits for a float")
                     .at(offset)?;
-                cx.float_attr_from_bits(ty, bits)
+                Number::FloatBits(bits)
             }
             _ => {
                 let is_float = matches!(kind, TypeKind::Float(_));
@@ -164,109 +167,6 @@ impl<'a> Parser<'a> {
                 return Err(Diagnostic::new(offset, message));
             }
         };
-        attribute.at(offset)
-    }
-
-    /// The bytes of these numbers as elements of type `element`.
-    pub fn pack(&mut self, literals: &[Literal<'_>], element: Type) -> Result<Vec<u8>> {
-        let mut data = Vec::new();
-        for &literal in literals {
-            self.cx
-                .pack_element(self.typed(literal, element)?, &mut data)
-                .at(literal.offset)?;
-        }
-        Ok(data)
-    }
-
-    /// `i32: 1, 2`
-    pub(super) fn dense_array(&mut self) -> Result<Attribute> {
-        let (start, element) = (self.offset(), self.ty()?);
-        let literals = self
-            .if_after(":", |p| p.separated(Self::literal))?
-            .unwrap_or_default();
-        self.cx
-            .dense_array_attr(element, &self.pack(&literals, element)?)
-            .at(start)
-    }
-
-    /// `<[1, 2]> : vector<2xi32>`. One number is a splat, and a string holds the bytes in hex.
-    pub(super) fn dense_elements(&mut self) -> Result<Attribute> {
-        let start = self.offset();
-        let (mut literals, mut written_shape, mut hex) = (Vec::new(), Vec::new(), None);
-        self.expect("<")?;
-        match self.peek() {
-            b'>' => {}
-            b'"' => hex = Some(self.string()?),
-            _ => written_shape = self.nested_literals(&mut literals)?,
-        }
-        self.expect(">")?;
-        let ty = self.after(":", Self::ty)?;
-        let (shape, element) = match ty.kind(self.cx) {
-            TypeKind::Vector(vector) => (Some(vector.shape), vector.element),
-            TypeKind::Tensor(tensor) => (tensor.shape, tensor.element),
-            TypeKind::MemRef(memref) => (memref.shape, memref.element),
-            _ => {
-                return Err(Diagnostic::new(start, "dense elements need a shaped type"));
-            }
-        };
-        if !written_shape.is_empty() && shape != Some(&written_shape) {
-            let message = format!("the elements have shape {written_shape:?}, unlike their type");
-            return Err(Diagnostic::new(start, message));
-        }
-        let data = match hex {
-            Some(text) => {
-                let digits = text
-                    .strip_prefix(b"0x")
-                    .ok_or("dense strings are not supported");
-                let data = hex::decode(digits.at(start)?).at(start)?;
-                self.unpack_bits(data, shape.unwrap_or_default(), element)
-                    .at(start)?
-            }
-            None => self.pack(&literals, element)?,
-        };
-        self.cx.dense_elements_attr(ty, &data).at(start)
-    }
-
-    /// In hex, one-bit elements come eight to a byte, and a splat of them is `00` or `FF`.
-    fn unpack_bits(&self, data: Vec<u8>, shape: &[i64], element: Type) -> Result<Vec<u8>, &str> {
-        if !matches!(element.kind(self.cx), TypeKind::Integer(integer) if integer.width == 1) {
-            return Ok(data);
-        }
-        let count = shape
-            .iter()
-            .fold(1usize, |count, &size| count.saturating_mul(size as usize));
-        match data[..] {
-            [byte @ (0 | 0xFF)] => Ok(vec![byte & 1]),
-            _ if data.len() != count.div_ceil(8) => Err("the hex data does not fit the type"),
-            _ => Ok((0..count)
-                .map(|bit| data[bit / 8] >> (bit % 8) & 1)
-                .collect()),
-        }
-    }
-
-    /// Appends a number, or the numbers of nested lists, and returns their shape.
-    fn nested_literals(&mut self, literals: &mut Vec<Literal<'a>>) -> Result<Vec<i64>> {
-        match self.peek() {
-            b'[' => {}
-            b'(' | b'"' => return Err(self.error("only integer and float elements are supported")),
-            _ => {
-                literals.push(self.literal()?);
-                return Ok(Vec::new());
-            }
-        }
-        let mut inner = None;
-        let rows = self.list("[", "]", |p| {
-            let (start, shape) = (p.offset(), p.nested(|p| p.nested_literals(literals))?);
-            if *inner.get_or_insert_with(|| shape.clone()) != shape {
-                return Err(Diagnostic::new(
-                    start,
-                    "the rows of dense elements differ in shape",
-                ));
-            }
-            Ok(())
-        })?;
-        Ok(std::iter::once(rows.len() as i64)
-            .chain(inner.into_iter().flatten())
-            .collect())
+        then(cx, number).at(offset)
     }
 }

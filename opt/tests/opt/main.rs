@@ -4,6 +4,7 @@ mod against_mlir;
 mod command;
 mod errors;
 mod generate;
+mod reading;
 mod round_trip;
 mod snapshots;
 mod strategies;
