@@ -117,9 +117,22 @@ impl Load {
     }
 
     /// Where a key lies in `text` and in `numbers`.
-    #[inline]
     pub fn span(&self, key: usize) -> Range<usize> {
         self.ends[key] as usize..self.ends[key + 1] as usize
+    }
+
+    /// Without checks, a key's part of `items`, which stand for the numbers one by one.
+    ///
+    /// # Safety
+    ///
+    /// `key` must be below `size + hits`, and `items` must reach to its last number.
+    #[inline]
+    pub unsafe fn part_of<'a, T>(&self, items: &'a [T], key: usize) -> &'a [T] {
+        // SAFETY: `ends` ascends, and has one more entry than there are keys. The rest is the caller's.
+        unsafe {
+            let end = |key: usize| *self.ends.get_unchecked(key) as usize;
+            items.get_unchecked(end(key)..end(key + 1))
+        }
     }
 }
 

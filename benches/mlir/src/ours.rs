@@ -25,41 +25,53 @@ pub fn run(load: &Load, order: Order) -> Sample {
         Threading::Disabled
     };
     let cx = &IrContext::with_threading(threading);
-    let text = |key| &load.text[load.span(key)];
-    let numbers = |key| &load.numbers[load.span(key)];
+    // The timed loops read their keys without checks, as `peer.cpp` does.
+    // SAFETY: `sample` passes only keys of `order`, and a load of text has a byte for each number.
+    let bytes = |key| unsafe { load.part_of(load.text.as_bytes(), key) };
+    // SAFETY: `sample` passes only keys of `order`.
+    let numbers = |key| unsafe { load.part_of(&load.numbers, key) };
     let integer = |width, signedness| cx.integer_type(width, signedness).expect("a valid width");
 
     match load.kind {
-        Kind::String => sample(load, order, |key| {
-            cx.string_attr(&load.text.as_bytes()[load.span(key)])
+        Kind::String => sample(load, order, |key| cx.string_attr(bytes(key))),
+        Kind::OperationName => sample(load, order, |key| {
+            // SAFETY: the text is ASCII, so any part of it is UTF-8.
+            cx.operation_name(unsafe { str::from_utf8_unchecked(bytes(key)) })
         }),
-        Kind::OperationName => sample(load, order, |key| cx.operation_name(text(key))),
         Kind::IntegerType => sample(load, order, |key| {
-            let signedness = [
-                Signedness::Signless,
-                Signedness::Signed,
-                Signedness::Unsigned,
-            ];
-            let n = numbers(key);
-            integer(n[0], signedness[n[1] as usize])
+            use Signedness::{Signed, Signless, Unsigned};
+            // SAFETY: such a key is two numbers, of which the second is below 3.
+            let (width, signedness) = unsafe {
+                let &[width, sign] = numbers(key).first_chunk().unwrap_unchecked();
+                (
+                    width,
+                    *[Signless, Signed, Unsigned].get_unchecked(sign as usize),
+                )
+            };
+            integer(width, signedness)
         }),
         Kind::Affine => sample(load, order, |key| {
-            let n = numbers(key);
-            (cx.affine_dim(n[0]) * i64::from(n[1]) + i64::from(n[2])).expr()
+            // SAFETY: such a key is three numbers.
+            let &[d, c, k] = unsafe { numbers(key).first_chunk().unwrap_unchecked() };
+            (cx.affine_dim(d) * i64::from(c) + i64::from(k)).expr()
         }),
         Kind::FunctionType => {
             let ty = |number: &u32| integer(number + 1, Signedness::Signless);
             let types: Vec<_> = load.numbers_for(order).iter().map(ty).collect();
             sample(load, order, |key| {
-                let all = &types[load.span(key)];
-                let (inputs, results) = all.split_at(all.len() - 1);
+                // SAFETY: `types` has one for each number of `order`'s keys, and no key is empty.
+                let (inputs, results) = unsafe {
+                    let all = load.part_of(&types, key);
+                    all.split_at_unchecked(all.len() - 1)
+                };
                 cx.function_type(inputs, results)
             })
         }
         Kind::Dictionary => {
             let entries = dictionary_entries(cx, load.numbers_for(order));
             sample(load, order, |key| {
-                cx.dictionary_attr(&entries[load.span(key)])
+                // SAFETY: `entries` has one for each number of `order`'s keys.
+                cx.dictionary_attr(unsafe { load.part_of(&entries, key) })
                     .expect("valid entries")
             })
         }
