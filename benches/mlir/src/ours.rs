@@ -1,7 +1,6 @@
 //! This project's side of the benchmark. `peer.cpp` mirrors it.
 
 use std::collections::HashSet;
-use std::hash::Hash;
 use std::hint::black_box;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -33,10 +32,11 @@ pub fn run(load: &Load, order: Order) -> Sample {
     let integer = |width, signedness| cx.integer_type(width, signedness).expect("a valid width");
 
     match load.kind {
-        Kind::String => sample(load, order, |key| cx.string_attr(bytes(key))),
+        Kind::String => sample(load, order, |key| cx.string_attr(bytes(key)).index()),
         Kind::OperationName => sample(load, order, |key| {
             // SAFETY: the text is ASCII, so any part of it is UTF-8.
             cx.operation_name(unsafe { str::from_utf8_unchecked(bytes(key)) })
+                .index()
         }),
         Kind::IntegerType => sample(load, order, |key| {
             use Signedness::{Signed, Signless, Unsigned};
@@ -48,12 +48,14 @@ pub fn run(load: &Load, order: Order) -> Sample {
                     *[Signless, Signed, Unsigned].get_unchecked(sign as usize),
                 )
             };
-            integer(width, signedness)
+            integer(width, signedness).index()
         }),
         Kind::Affine => sample(load, order, |key| {
             // SAFETY: such a key is three numbers.
             let &[d, c, k] = unsafe { numbers(key).first_chunk().unwrap_unchecked() };
-            (cx.affine_dim(d) * i64::from(c) + i64::from(k)).expr()
+            (cx.affine_dim(d) * i64::from(c) + i64::from(k))
+                .expr()
+                .index()
         }),
         Kind::FunctionType => {
             let ty = |number: &u32| integer(number + 1, Signedness::Signless);
@@ -64,7 +66,7 @@ pub fn run(load: &Load, order: Order) -> Sample {
                     let all = load.part_of(&types, key);
                     all.split_at_unchecked(all.len() - 1)
                 };
-                cx.function_type(inputs, results)
+                cx.function_type(inputs, results).index()
             })
         }
         Kind::Dictionary => {
@@ -73,6 +75,7 @@ pub fn run(load: &Load, order: Order) -> Sample {
                 // SAFETY: `entries` has one for each number of `order`'s keys.
                 cx.dictionary_attr(unsafe { load.part_of(&entries, key) })
                     .expect("valid entries")
+                    .index()
             })
         }
     }
@@ -96,12 +99,13 @@ fn dictionary_entries(cx: &IrContext, numbers: &[u32]) -> Vec<NamedAttribute> {
 }
 
 /// The threads share out the keys to fill, each look every key up once untimed, which warms MLIR's
-/// per-thread caches, and then share out the hits.
-fn sample<H: Eq + Hash>(load: &Load, order: Order, intern: impl Fn(usize) -> H + Sync) -> Sample {
+/// per-thread caches, and then share out the hits. `intern` gives the index of a key's handle.
+fn sample(load: &Load, order: Order, intern: impl Fn(usize) -> u32 + Sync) -> Sample {
     // Relaxed: the count only lines the threads up, and publishes nothing.
     let arrived = AtomicUsize::new(0);
     let call_each = |first: usize, keys: Range<usize>| {
-        keys.for_each(|key| drop(black_box(intern(first + key))));
+        // Like `peer.cpp`, this uses each handle in a register, and clobbers no memory in the loop.
+        black_box(keys.fold(0, |all, key| all ^ intern(first + key)));
     };
     let work = |thread: usize| {
         if let Some(&core) = CORES.iter().cycle().nth(thread) {
