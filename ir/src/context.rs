@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use uniquer::{Context, FrozenContext, Threading};
 
+use crate::affine::CommonVariables;
 use crate::attributes::CommonAttributes;
 use crate::dialect::Loader;
 use crate::error::or_panic;
@@ -40,6 +41,7 @@ pub struct IrContext {
 pub(crate) struct Shared {
     pub types: CommonTypes,
     pub attributes: CommonAttributes,
+    pub variables: CommonVariables,
     pub loader: Arc<Loader>,
     distinct_count: Arc<AtomicU64>,
 }
@@ -57,6 +59,7 @@ impl IrContext {
         let shared = Shared {
             attributes: CommonAttributes::new(&uniquer, types.i1),
             types,
+            variables: CommonVariables::new(&uniquer),
             loader: Arc::default(),
             distinct_count: Arc::default(),
         };

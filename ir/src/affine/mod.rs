@@ -104,9 +104,15 @@ pub struct Affine<'c> {
 }
 
 /// The right operand of an affine operator: an [`Affine`], an [`AffineExpr`] or an `i64`.
-pub trait AffineOperand {
+pub trait AffineOperand: Sized {
     /// `left op self`, simplified.
     fn apply_to(self, left: Affine<'_>, op: AffineOp) -> Affine<'_>;
+
+    /// `left - self`, simplified.
+    #[inline]
+    fn subtract_from(self, left: Affine<'_>) -> Affine<'_> {
+        left + -self.into_affine(left.cx)
+    }
 
     /// The operand as an expression of `cx`.
     fn into_affine(self, cx: &IrContext) -> Affine<'_>;
@@ -117,6 +123,14 @@ impl AffineOperand for i64 {
     fn apply_to(self, left: Affine<'_>, op: AffineOp) -> Affine<'_> {
         let key = Key::WithConstant(op, left.expr, self);
         simplify::apply(op, left, key, move || self.into_affine(left.cx))
+    }
+
+    #[inline]
+    fn subtract_from(self, left: Affine<'_>) -> Affine<'_> {
+        match self.checked_neg() {
+            Some(negated) => left + negated,
+            None => left - self.into_affine(left.cx),
+        }
     }
 
     #[inline]
@@ -238,14 +252,16 @@ operators!(Add::add => Add, Mul::mul => Mul, Rem::rem => Mod);
 impl<R: AffineOperand> ops::Sub<R> for Affine<'_> {
     type Output = Self;
 
+    #[inline]
     fn sub(self, right: R) -> Self {
-        self.apply(AffineOp::Add, -right.into_affine(self.cx))
+        right.subtract_from(self)
     }
 }
 
 impl ops::Neg for Affine<'_> {
     type Output = Self;
 
+    #[inline]
     fn neg(self) -> Self {
         self.apply(AffineOp::Mul, -1)
     }
@@ -274,18 +290,50 @@ impl fmt::Debug for Affine<'_> {
     }
 }
 
+/// Enough for the ranks and loop nests of ordinary programs. The models would only explore more steps.
+const COMMON_VARIABLES: usize = if cfg!(crossbeam_loom) { 0 } else { 8 };
+
+/// The first dimensions and symbols, which are interned with the context and need no lookup.
+#[derive(Clone)]
+pub(crate) struct CommonVariables {
+    dims: [AffineExpr; COMMON_VARIABLES],
+    symbols: [AffineExpr; COMMON_VARIABLES],
+}
+
+impl CommonVariables {
+    pub fn new(cx: &uniquer::Context) -> Self {
+        let [dims, symbols] = [Key::Dim, Key::Symbol].map(|key| {
+            std::array::from_fn(|at| AffineExpr(cx.intern_owned(Node::leaf(key(at as u32))).id()))
+        });
+        Self { dims, symbols }
+    }
+}
+
 /// # Affine expressions
 impl IrContext {
     /// The dimension at `position`.
     #[inline]
     pub fn affine_dim(&self, position: u32) -> Affine<'_> {
-        Affine::leaf(self, Key::Dim(position))
+        self.affine_variable(&self.shared.variables.dims, position, Key::Dim)
     }
 
     /// The symbol at `position`.
     #[inline]
     pub fn affine_symbol(&self, position: u32) -> Affine<'_> {
-        Affine::leaf(self, Key::Symbol(position))
+        self.affine_variable(&self.shared.variables.symbols, position, Key::Symbol)
+    }
+
+    #[inline(always)]
+    fn affine_variable(
+        &self,
+        common: &[AffineExpr],
+        position: u32,
+        key: impl FnOnce(u32) -> Key,
+    ) -> Affine<'_> {
+        match common.get(position as usize) {
+            Some(&expr) => self.affine(expr),
+            None => Affine::leaf(self, key(position)),
+        }
     }
 
     /// A constant.

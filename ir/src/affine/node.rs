@@ -73,6 +73,24 @@ impl Node {
     }
 
     #[inline]
+    pub(super) fn leaf(key: Key) -> Self {
+        let (divisor, last_dim, last_symbol) = match key {
+            Key::Dim(position) => (1, Some(position), None),
+            Key::Symbol(position) => (1, None, Some(position)),
+            Key::Constant(value) => (value.unsigned_abs(), None, None),
+            Key::Binary(..) | Key::WithConstant(..) => unreachable!("not a leaf"),
+        };
+        let value = Facts {
+            constant: None,
+            divisor,
+            last_dim,
+            last_symbol,
+            is_final: true,
+        };
+        Self { key, value }
+    }
+
+    #[inline]
     pub(super) fn binary(
         op: AffineOp,
         left: Affine<'_>,
@@ -107,22 +125,7 @@ impl<'c> Affine<'c> {
     /// Interns a dimension, a symbol or a constant.
     #[inline(always)]
     pub(super) fn leaf(cx: &'c IrContext, key: Key) -> Self {
-        let entry = cx.intern_with::<Node, _>(&key, || {
-            let (divisor, last_dim, last_symbol) = match key {
-                Key::Dim(position) => (1, Some(position), None),
-                Key::Symbol(position) => (1, None, Some(position)),
-                Key::Constant(value) => (value.unsigned_abs(), None, None),
-                Key::Binary(..) | Key::WithConstant(..) => unreachable!("not a leaf"),
-            };
-            let value = Facts {
-                constant: None,
-                divisor,
-                last_dim,
-                last_symbol,
-                is_final: true,
-            };
-            Node { key, value }
-        });
+        let entry = cx.intern_with::<Node, _>(&key, || Node::leaf(key));
         Self::from_entry(cx, entry)
     }
 }

@@ -7,7 +7,7 @@ use uniquer::CapacityError;
 
 use super::node::{Key, Node};
 use crate::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
-use crate::{Affine, AffineOp};
+use crate::{Affine, AffineOp, IrContext};
 
 /// Rewrites follow the operands down, so one operator gets this much stack and time. What lies beyond
 /// stays unsimplified, which has the same value. A sum of 256 terms is still divided term by term.
@@ -17,6 +17,7 @@ const MAX_STEPS: u32 = 1 << 16;
 /// `a op right`, simplified, where `key` is that of the node as it stands.
 ///
 /// A node is interned only if no rule applies to it, so the rules run only when the lookup misses.
+/// Those for which it would always miss come first.
 #[inline(always)]
 pub(super) fn apply<'c>(
     op: AffineOp,
@@ -24,6 +25,11 @@ pub(super) fn apply<'c>(
     key: Key,
     right: impl Fn() -> Affine<'c>,
 ) -> Affine<'c> {
+    if let Key::WithConstant(_, _, c) = key
+        && let Some(folded) = fold(op, a, c)
+    {
+        return folded;
+    }
     let make = || {
         let (mut simplifier, b) = (Simplifier::default(), right());
         match simplifier.rewrite_or_reorder(op, a, b) {
@@ -37,6 +43,22 @@ pub(super) fn apply<'c>(
         Err(NoNode::Rewritten(rewritten)) => rewritten,
         Err(NoNode::Full(error)) => panic!("{error}"),
     }
+}
+
+/// `a op c`, if `a` is a constant too or `c` is neutral or absorbs it.
+#[inline(always)]
+fn fold(op: AffineOp, a: Affine<'_>, c: i64) -> Option<Affine<'_>> {
+    match (a.as_constant(), op, c) {
+        (None, Add, 0) | (None, Mul | FloorDiv | CeilDiv, 1) => Some(a),
+        (None, Mul, 0) => fold_constants(a.cx, op, 0, 0),
+        (None, ..) => None,
+        (Some(k), ..) => fold_constants(a.cx, op, k, c),
+    }
+}
+
+fn fold_constants(cx: &IrContext, op: AffineOp, k: i64, c: i64) -> Option<Affine<'_>> {
+    let value = op.evaluate(k, c).filter(|_| op != Mod || c >= 1)?;
+    Some(cx.affine_constant(value))
 }
 
 enum NoNode<'c> {
@@ -93,9 +115,11 @@ impl Simplifier {
 
     #[inline]
     fn rewrite<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
-        if let (Some(a), Some(c)) = (a.as_constant(), b.as_constant()) {
-            let is_folded = op != Mod || c >= 1;
-            return Some(b.cx.affine_constant(op.evaluate(a, c).filter(|_| is_folded)?));
+        if let Some(c) = b.as_constant() {
+            let folded = fold(op, a, c);
+            if folded.is_some() || a.as_constant().is_some() {
+                return folded;
+            }
         }
         if self.depth == MAX_DEPTH || self.steps == MAX_STEPS {
             self.has_given_up = true;
@@ -119,9 +143,6 @@ impl Simplifier {
         }
         let offset = a.constant_operand_of(Add);
         if let Some(k) = b.as_constant() {
-            if k == 0 {
-                return Some(a);
-            }
             // (x + c) + k = x + (c + k)
             let (x, c) = offset?;
             return Some(self.with_constant(Add, x, c.checked_add(k)?));
@@ -173,13 +194,8 @@ impl Simplifier {
         if a.as_constant().is_some() || !b.is_symbolic() {
             return Some(self.build(Mul, b, a));
         }
-        let k = match b.as_constant() {
-            Some(1) => return Some(a),
-            Some(0) => return Some(b),
-            k => k,
-        };
         let (x, c) = a.constant_operand_of(Mul)?;
-        Some(match k {
+        Some(match b.as_constant() {
             // (x * c) * k = x * (c * k)
             Some(k) => self.with_constant(Mul, x, c.checked_mul(k)?),
             // (x * c) * y = (x * y) * c
@@ -192,9 +208,6 @@ impl Simplifier {
 
     fn quotient<'c>(&mut self, op: AffineOp, a: Affine<'c>, b: Affine<'c>) -> Option<Affine<'c>> {
         let c = b.as_constant().filter(|&c| c != 0)?;
-        if c == 1 {
-            return Some(a);
-        }
         // (x * k) / c = x * (k / c)
         if let Some((x, k)) = a.constant_operand_of(Mul)
             && k.checked_rem(c) == Some(0)

@@ -121,3 +121,40 @@ fn a_map_declares_its_variables() {
     assert_refused(cx, "cannot use d1", || cx.affine_map_attr(1, 1, &[sum]));
     assert_refused(cx, "cannot use s0", || cx.affine_map_attr(2, 0, &[sum]));
 }
+
+#[test]
+fn a_constant_operand_gives_the_same_as_its_expression() {
+    use uniquer_ir::AffineOp::{Add, CeilDiv, FloorDiv, Mod, Mul};
+
+    let cx = &IrContext::new();
+    let constants = [i64::MIN, -4, -1, 0, 1, 4, i64::MAX];
+    let variables = [
+        cx.affine_dim(0),
+        cx.affine_dim(100),
+        cx.affine_symbol(7) + 4,
+    ];
+    for left in variables
+        .into_iter()
+        .chain(constants.map(|c| cx.affine_constant(c)))
+    {
+        for c in constants {
+            let right = cx.affine_constant(c);
+            assert_eq!(left - c, left + right * -1);
+            for op in [Add, Mul, Mod, FloorDiv, CeilDiv] {
+                assert_eq!(left.apply(op, c), left.apply(op, right));
+            }
+        }
+    }
+}
+
+#[test]
+fn variables_have_their_positions_on_both_sides_of_the_common_ones() {
+    let cx = &IrContext::new();
+    for position in 0..40 {
+        assert_eq!(cx.affine_dim(position).to_string(), format!("d{position}"));
+        assert_eq!(
+            cx.affine_symbol(position).to_string(),
+            format!("s{position}")
+        );
+    }
+}
