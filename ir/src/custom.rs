@@ -4,9 +4,14 @@ use std::any::{Any, TypeId};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use uniquer::Equivalent;
+
+use crate::attributes::StoredAttribute;
 use crate::dialect::check_namespace;
 use crate::error::{ensure, refuse};
+use crate::kinds::Key;
 use crate::sync::{Mutex, lock};
+use crate::types::StoredType;
 use crate::{Attribute, Cast, IrContext, Part, Printer, Result, Type};
 
 /// A kind of type or attribute that a dialect adds. It needs no registration.
@@ -172,7 +177,7 @@ impl<K: DialectKind> Erased for K {
     }
 
     fn hash(&self, mut state: &mut dyn Hasher) {
-        Hash::hash(&(TypeId::of::<K>(), self), &mut state);
+        Typed(self).hash(&mut state);
     }
 
     fn equals(&self, other: &dyn Any) -> bool {
@@ -183,6 +188,43 @@ impl<K: DialectKind> Erased for K {
         Box::new(self.clone())
     }
 }
+
+/// The key of a lookup, which knows its kind and so hashes and compares without virtual calls to it.
+struct Typed<'a, K>(&'a K);
+
+impl<K> Clone for Typed<'_, K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K> Copy for Typed<'_, K> {}
+
+impl<K: DialectKind> Hash for Typed<'_, K> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (TypeId::of::<K>(), self.0).hash(state);
+    }
+}
+
+macro_rules! typed_keys {
+    ($($Stored:ident),*) => {$(
+        impl<K: DialectKind> Equivalent<$Stored> for Typed<'_, K> {
+            #[inline]
+            fn equivalent(&self, stored: &$Stored) -> bool {
+                matches!(stored, $Stored::Dialect { value } if self.0.equals(&**value))
+            }
+        }
+
+        impl<K: DialectKind> Key<$Stored> for Typed<'_, K> {
+            fn store(self, cx: &IrContext) -> Result<$Stored> {
+                DialectValue(self.0).store(cx)
+            }
+        }
+    )*};
+}
+
+typed_keys!(StoredType, StoredAttribute);
 
 /// A value of some [`DialectKind`].
 #[derive(Clone, Copy, Debug)]
@@ -227,13 +269,15 @@ impl<'c, K: DialectKind> Cast<'c, K::Handle> for &'c K {
 /// # Kinds that dialects add
 impl IrContext {
     /// The type with these parameters, or the error of [`DialectKind::verify`].
+    #[inline]
     pub fn dialect_type<K: DialectKind<Handle = Type>>(&self, value: &K) -> Result<Type> {
-        Type::get(self, DialectValue(value))
+        Type::get(self, Typed(value))
     }
 
     /// The attribute with these parameters, or the error of [`DialectKind::verify`].
+    #[inline]
     pub fn dialect_attr<K: DialectKind<Handle = Attribute>>(&self, value: &K) -> Result<Attribute> {
-        Attribute::get(self, DialectValue(value))
+        Attribute::get(self, Typed(value))
     }
 
     /// Changes the state of a mutable type or attribute.

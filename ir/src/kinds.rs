@@ -210,4 +210,40 @@ macro_rules! kinds {
     };
 }
 
-pub(crate) use kinds;
+/// As deriving `Eq` and `Hash`, for a view whose fields after the `;` are boxed lists of numbers.
+///
+/// `==` would pass even an empty list to `memcmp`, whose masked load of a dangling pointer takes
+/// some processors over 100 ns. Every fixed vector has such a list, as has every shape of rank 0.
+macro_rules! eq_by_fields {
+    ($View:ident { $($field:ident),*; $($list:ident),* }) => {
+        impl PartialEq for $View<'_> {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                $(self.$field == other.$field)&&* $(&& $crate::kinds::same_list(self.$list, other.$list))*
+            }
+        }
+
+        impl Eq for $View<'_> {}
+
+        impl std::hash::Hash for $View<'_> {
+            #[inline]
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                let Self { $($field,)* $($list,)* } = self;
+                ($($list,)* $($field,)*).hash(state);
+            }
+        }
+    };
+}
+
+#[inline(always)]
+pub(crate) fn same_list<'a, T: PartialEq + 'a, L: Into<Option<&'a [T]>>>(
+    ours: L,
+    theirs: L,
+) -> bool {
+    match (ours.into(), theirs.into()) {
+        (Some([]), Some([])) => true,
+        (ours, theirs) => ours == theirs,
+    }
+}
+
+pub(crate) use {eq_by_fields, kinds};

@@ -85,6 +85,7 @@ impl IrContext {
     }
 
     /// An affine map. The results may use only the dimensions and symbols that it declares.
+    #[inline]
     pub fn affine_map_attr(
         &self,
         dims: u32,
@@ -102,6 +103,7 @@ impl IrContext {
     }
 
     /// A strided memref layout.
+    #[inline]
     pub fn strided_layout_attr(&self, offset: i64, strides: &[i64]) -> Attribute {
         or_panic(Attribute::get(self, StridedLayoutAttr { offset, strides }))
     }
@@ -128,6 +130,7 @@ impl IrContext {
         Attribute::get(self, OpaqueAttr { dialect, data, ty })
     }
 
+    #[inline]
     fn unless_none(&self, ty: Option<Type>) -> Option<Type> {
         ty.filter(|&ty| ty != self.none_type())
     }

@@ -69,11 +69,13 @@ impl IrContext {
     }
 
     /// The location `child`, under the string `name`.
+    #[inline]
     pub fn name_loc(&self, name: Attribute, child: Attribute) -> Result<Attribute> {
         Attribute::get(self, NameLoc { name, child })
     }
 
     /// The location `callee`, as called from `caller`.
+    #[inline]
     pub fn call_site_loc(&self, callee: Attribute, caller: Attribute) -> Result<Attribute> {
         Attribute::get(self, CallSiteLoc { callee, caller })
     }

@@ -29,6 +29,9 @@ use crate::part::parts;
 use crate::{AffineExpr, DialectValue, IrContext, LoadedDialect, Part, Result, Type};
 
 // The inline capacities are the greatest that keep an entry at 48 bytes.
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<StoredAttribute>() == 48);
+
 kinds! {
     /// An interned constant. Locations are attributes too.
     ///
@@ -148,6 +151,7 @@ impl Attribute {
     }
 
     /// The text of a string that is UTF-8.
+    #[inline]
     pub fn as_str(self, cx: &IrContext) -> Option<&str> {
         str::from_utf8(self.as_bytes(cx)?).ok()
     }

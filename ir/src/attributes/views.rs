@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use crate::kinds::eq_by_fields;
 use crate::{AffineExpr, AffineKind, Attribute, IrContext, Type};
 
 /// An attribute whose presence is all that it says.
@@ -71,13 +72,15 @@ impl AffineMap<'_> {
 }
 
 /// A memref's layout as an offset and a stride for each dimension, in elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct StridedLayoutAttr<'a> {
     /// The offset, or [`DYNAMIC`](crate::DYNAMIC).
     pub offset: i64,
     /// The strides, each perhaps [`DYNAMIC`](crate::DYNAMIC).
     pub strides: &'a [i64],
 }
+
+eq_by_fields!(StridedLayoutAttr { offset; strides });
 
 /// An attribute that equals no other, whatever it refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

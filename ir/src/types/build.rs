@@ -55,14 +55,17 @@ impl IrContext {
     /// An integer type, of a width from 0 to [`IntegerType::MAX_WIDTH`].
     #[inline]
     pub fn integer_type(&self, width: u32, signedness: Signedness) -> Result<Type> {
-        Ok(match (signedness, width) {
-            (Signedness::Signless, 1) => self.i1_type(),
-            (Signedness::Signless, 8) => self.i8_type(),
-            (Signedness::Signless, 16) => self.i16_type(),
-            (Signedness::Signless, 32) => self.i32_type(),
-            (Signedness::Signless, 64) => self.i64_type(),
-            _ => Type::get(self, IntegerType { width, signedness })?,
-        })
+        // One number, so that a mix of signednesses costs no mispredicted branch.
+        Ok(
+            match u64::from(width) | u64::from(signedness != Signedness::Signless) << 32 {
+                1 => self.i1_type(),
+                8 => self.i8_type(),
+                16 => self.i16_type(),
+                32 => self.i32_type(),
+                64 => self.i64_type(),
+                _ => Type::get(self, IntegerType { width, signedness })?,
+            },
+        )
     }
 
     /// A floating-point type.
@@ -90,16 +93,19 @@ impl IrContext {
     }
 
     /// A complex number of an integer or float type.
+    #[inline]
     pub fn complex_type(&self, element: Type) -> Result<Type> {
         Type::get(self, ComplexType { element })
     }
 
     /// A vector with positive sizes, of integers, indices, floats or another dialect's type.
+    #[inline]
     pub fn vector_type(&self, shape: &[i64], element: Type) -> Result<Type> {
         self.scalable_vector_type(shape, &[], element)
     }
 
     /// A vector whose dimensions are each fixed or scalable. An empty `scalable` fixes them all.
+    #[inline]
     pub fn scalable_vector_type(
         &self,
         shape: &[i64],
@@ -119,6 +125,7 @@ impl IrContext {
     }
 
     /// A tensor, unranked if `shape` is `None`. A size may be 0 or [`DYNAMIC`](crate::DYNAMIC).
+    #[inline]
     pub fn tensor_type(
         &self,
         shape: Option<&[i64]>,

@@ -21,6 +21,9 @@ use crate::{Attribute, DialectValue, IrContext, Part, Result};
 /// Six elements fill an entry to one cache line, and hold most signatures without a second miss.
 type TypeList = SmallVec<[Type; 6]>;
 
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<StoredType>() == 64);
+
 kinds! {
     /// An interned type.
     ///
@@ -128,6 +131,7 @@ impl Type {
     }
 
     /// The element type of a complex, vector, tensor or memref type.
+    #[inline]
     pub fn element_type(self, cx: &IrContext) -> Option<Type> {
         match self.kind(cx) {
             TypeKind::Complex(ComplexType { element })
@@ -150,6 +154,7 @@ impl Type {
     }
 
     /// The width in bits of an integer or a float, and 64 for `index`.
+    #[inline]
     pub fn bit_width(self, cx: &IrContext) -> Option<u32> {
         match self.kind(cx) {
             TypeKind::Integer(integer) => Some(integer.width),

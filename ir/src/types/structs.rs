@@ -69,6 +69,7 @@ impl Definition {
         Self(body.map(|body| (body.elements.into(), body.packed)))
     }
 
+    #[inline]
     fn body(&self) -> Option<StructBody<'_>> {
         let (elements, packed) = self.0.as_ref()?;
         Some(StructBody {
@@ -79,21 +80,25 @@ impl Definition {
 }
 
 impl<'a> IdentifiedStruct<'a> {
+    #[inline]
     pub(crate) fn key(name: &'a str) -> Self {
         Self { name, slot: None }
     }
 
     /// The body, once it has been set.
+    #[inline]
     pub fn body(self) -> Option<StructBody<'a>> {
         self.defined_as().flatten()
     }
 
     /// Whether the struct was declared never to have a body.
+    #[inline]
     pub fn is_opaque(self) -> bool {
         self.defined_as() == Some(None)
     }
 
     /// In one read: `None` while undefined, then the body, or `Some(None)` if opaque.
+    #[inline]
     pub(crate) fn defined_as(self) -> Option<Option<StructBody<'a>>> {
         self.slot?.definition.get().map(Definition::body)
     }
@@ -108,6 +113,7 @@ impl<'a> IdentifiedStruct<'a> {
 }
 
 impl PartialEq for IdentifiedStruct<'_> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
@@ -116,6 +122,7 @@ impl PartialEq for IdentifiedStruct<'_> {
 impl Eq for IdentifiedStruct<'_> {}
 
 impl Hash for IdentifiedStruct<'_> {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.name.hash(state);
     }
@@ -124,6 +131,7 @@ impl Hash for IdentifiedStruct<'_> {
 /// # Structs
 impl IrContext {
     /// The struct with these elements and no name.
+    #[inline]
     #[track_caller]
     pub fn literal_struct(&self, elements: &[Type], packed: bool) -> Type {
         or_panic(Type::get(self, StructBody { elements, packed }))
@@ -141,6 +149,7 @@ impl IrContext {
     /// assert!(cx.set_struct_body(list, &[], false).is_err());
     /// # Ok::<(), uniquer_ir::Error>(())
     /// ```
+    #[inline]
     pub fn identified_struct(&self, name: &str) -> Type {
         or_panic(Type::get(self, IdentifiedStruct::key(name)))
     }

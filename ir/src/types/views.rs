@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use crate::kinds::eq_by_fields;
 use crate::{Attribute, Type};
 
 /// A size, stride or offset that is not known until run time, printed as `?`.
@@ -97,10 +98,12 @@ impl FloatType {
     }
 
     /// The width in bits.
+    #[inline]
     pub fn width(self) -> u32 {
         self.name_and_width().1
     }
 
+    #[inline]
     fn name_and_width(self) -> (&'static str, u32) {
         match self {
             Self::F8E5M2 => ("f8E5M2", 8),
@@ -154,7 +157,7 @@ pub struct TupleType<'a> {
 }
 
 /// A SIMD vector of any rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct VectorType<'a> {
     /// The size of each dimension, all positive.
     pub shape: &'a [i64],
@@ -164,8 +167,10 @@ pub struct VectorType<'a> {
     pub element: Type,
 }
 
+eq_by_fields!(VectorType { element; shape, scalable });
+
 /// A multi-dimensional array value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct TensorType<'a> {
     /// The size of each dimension, or [`DYNAMIC`]. `None` if the rank is unknown.
     pub shape: Option<&'a [i64]>,
@@ -175,8 +180,10 @@ pub struct TensorType<'a> {
     pub encoding: Option<Attribute>,
 }
 
+eq_by_fields!(TensorType { element, encoding; shape });
+
 /// A reference to a multi-dimensional array in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 pub struct MemRefType<'a> {
     /// The size of each dimension, or [`DYNAMIC`]. `None` if the rank is unknown.
     pub shape: Option<&'a [i64]>,
@@ -187,6 +194,8 @@ pub struct MemRefType<'a> {
     /// Where the memory is. `None` is the default space, 0.
     pub memory_space: Option<Attribute>,
 }
+
+eq_by_fields!(MemRefType { element, layout, memory_space; shape });
 
 /// A type of a dialect that the program does not know, kept as text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
