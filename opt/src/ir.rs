@@ -271,9 +271,13 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(cx: &IrContext, name: OperationName, offset: Offset) -> Self {
+        Self::empty(name, name.interface(cx).copied(), offset)
+    }
+
+    fn empty(name: OperationName, definition: Option<&'static Definition>, offset: Offset) -> Self {
         Self {
             name,
-            definition: name.interface::<&'static Definition>(cx).copied(),
+            definition,
             operands: List::new(),
             results: List::new(),
             successors: List::new(),
@@ -286,8 +290,8 @@ impl Draft {
     }
 
     /// Starts an operation whose dialect is loaded.
-    pub fn of(cx: &IrContext, definition: &Definition, offset: Offset) -> Self {
-        Self::new(cx, cx.operation_name(definition.name), offset)
+    pub fn of(cx: &IrContext, definition: &'static Definition, offset: Offset) -> Self {
+        Self::empty(cx.operation_name(definition.name), Some(definition), offset)
     }
 
     /// Adds a property that the draft does not have yet.

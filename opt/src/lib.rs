@@ -24,6 +24,7 @@ mod parser;
 mod printer;
 mod verifier;
 
+use std::fmt;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -59,7 +60,7 @@ pub struct Options {
 }
 
 /// The outcome of compiling one input.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Output {
     /// The text, in the pieces that were printed in parallel. A part with an error adds none.
     pub pieces: Vec<String>,
@@ -67,6 +68,19 @@ pub struct Output {
     pub diagnostics: String,
     /// Where the time went.
     pub phases: Phases,
+    /// The last module, which lives as long as this. So a process that is about to exit can leak
+    /// its output, and spend no time on freeing.
+    module: Option<ir::Module>,
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output")
+            .field("pieces", &self.pieces)
+            .field("diagnostics", &self.diagnostics)
+            .field("phases", &self.phases)
+            .finish_non_exhaustive()
+    }
 }
 
 /// The wall time of each phase, in the order in which they first ran.
@@ -136,9 +150,17 @@ impl Compiler {
         source: &Source<'_>,
         part: Range<usize>,
         options: &Options,
-        Output { pieces, phases, .. }: &mut Output,
+        Output {
+            pieces,
+            phases,
+            module: last,
+            ..
+        }: &mut Output,
     ) -> Result<(), Diagnostic> {
         let cx = &self.cx;
+        if let Some(previous) = last.take() {
+            phases.time("free", || drop(previous));
+        }
         let mut module = phases.time("parse", || parser::parse(cx, source.text, part, options))?;
         phases.time("verify", || verifier::verify(cx, &module))?;
         if options.convert_scf_to_cf {
@@ -146,7 +168,7 @@ impl Compiler {
             phases.time("verify", || verifier::verify(cx, &module))?;
         }
         pieces.extend(phases.time("print", || printer::print(cx, &module, source, options)));
-        phases.time("free", || drop(module));
+        *last = Some(module);
         Ok(())
     }
 }

@@ -5,6 +5,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -75,10 +76,11 @@ fn run(arguments: &Arguments) -> Result<(), String> {
     };
     let bytes = phases.time("read", || read(input));
     let bytes = bytes.map_err(|error| format!("error: cannot read {name}: {error}\n"))?;
-    let output = compiler.compile(&name, &bytes, options);
-    phases.0.extend(output.phases.0);
+    // The exit frees the module at once, where dropping it would visit every block.
+    let output = ManuallyDrop::new(compiler.compile(&name, &bytes, options));
+    phases.0.extend(&output.phases.0);
 
-    let mut errors = output.diagnostics;
+    let mut errors = output.diagnostics.clone();
     if (errors.is_empty() || is_standard(destination))
         && let Err(error) = phases.time("write", || write(destination, &output.pieces))
     {

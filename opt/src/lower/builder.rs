@@ -87,7 +87,12 @@ impl<'a> Builder<'a> {
         self.layout.push(block);
     }
 
-    pub fn draft(&self, definition: &Definition, offset: Offset, operands: &[Value]) -> Draft {
+    pub fn draft(
+        &self,
+        definition: &'static Definition,
+        offset: Offset,
+        operands: &[Value],
+    ) -> Draft {
         Draft {
             operands: operands.into(),
             ..Draft::of(self.cx, definition, offset)

@@ -302,7 +302,7 @@ impl<'a> Parser<'a> {
         &mut self,
         draft: &mut Draft,
         arguments: &[Argument<'a>],
-        terminator: &Definition,
+        terminator: &'static Definition,
     ) -> Result<()> {
         let mut region = self.region(arguments)?;
         if region.is_empty() {

@@ -1,8 +1,12 @@
 //! `#arith.overflow<...>` and `#arith.fastmath<...>`, kept as text in one canonical spelling.
 
+use std::iter::{once, repeat};
+
+use smallvec::SmallVec;
 use uniquer_ir::{Attribute, IrContext, OpaqueAttr};
 
 use crate::diagnostic::Result;
+use crate::ir::List;
 use crate::parser::Parser;
 
 pub struct FlagSet {
@@ -36,18 +40,21 @@ impl FlagSet {
 
     pub fn attribute(&self, cx: &IrContext, set: u8) -> Attribute {
         let names = match self.names.get(self.bits + 1) {
-            _ if set == 0 => self.names[0].to_owned(),
-            Some(&all) if set == self.all() => all.to_owned(),
+            _ if set == 0 => List::from_slice(&self.names[..1]),
+            Some(&all) if set == self.all() => List::from_slice(&[all]),
             _ => {
                 let chosen = (0..self.bits).filter(|bit| set >> bit & 1 == 1);
-                chosen
-                    .map(|bit| self.names[bit + 1])
-                    .collect::<Vec<_>>()
-                    .join(self.separator)
+                chosen.map(|bit| self.names[bit + 1]).collect()
             }
         };
-        let spelling = format!("{}<{names}>", self.keyword);
-        cx.opaque_attr("arith", &spelling, None)
+        let mut spelling = SmallVec::<[u8; 64]>::from_slice(self.keyword.as_bytes());
+        for (before, name) in once("<").chain(repeat(self.separator)).zip(names) {
+            spelling.extend_from_slice(before.as_bytes());
+            spelling.extend_from_slice(name.as_bytes());
+        }
+        spelling.push(b'>');
+        let spelling = str::from_utf8(&spelling).expect("the names are text");
+        cx.opaque_attr("arith", spelling, None)
             .expect("the brackets are balanced")
     }
 
