@@ -43,7 +43,6 @@ impl Server {
 
 fn main() {
     let server = Server::start();
-    let bytes_at_start = server.prelude.memory_usage();
 
     std::thread::scope(|connections| {
         for client in 0..4 {
@@ -63,8 +62,12 @@ fn main() {
     let refusal = server.compile(&huge).unwrap_err();
     assert!(matches!(refusal, CapacityError::MemoryLimit { .. }));
 
-    assert_eq!(server.prelude.len::<str>(), 4);
-    assert_eq!(server.prelude.memory_usage(), bytes_at_start);
+    // A handle that outlives its request is refused, though the next request has the same name.
+    let stale = server.prelude.scope().intern("x");
+    let next = server.prelude.scope();
+    assert_ne!(next.intern("x"), stale);
+    assert!(next.resolve(stale).is_err());
+
     println!("served 1000 requests, and refused one: {refusal}");
 }
 

@@ -8,7 +8,8 @@ use uniquer_ir::{
 
 use crate::diagnostic::Result;
 use crate::dialects::arith::flags::FlagSet;
-use crate::ir::{Draft, Op, is_named};
+use crate::ir::{Draft, is_named};
+use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::Printer;
 use crate::verifier::Site;

@@ -20,6 +20,7 @@ mod diagnostic;
 mod dialects;
 mod ir;
 mod lower;
+mod op;
 mod parser;
 mod printer;
 mod verifier;

@@ -4,7 +4,8 @@ use uniquer_ir::{Attribute, StringAttr};
 
 use crate::definition::{ANY, Definition, Kind, at_least, optional};
 use crate::diagnostic::Result;
-use crate::ir::{Draft, Op, entries};
+use crate::ir::{Draft, entries};
+use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::{Printer, RegionStyle};
 use crate::verifier::Site;

@@ -4,7 +4,8 @@ use uniquer_ir::{Attribute, DenseElementsAttr, IntegerType, IrContext, Signednes
 
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::{At, Result};
-use crate::ir::{BlockId, Draft, List, Op, Value};
+use crate::ir::{BlockId, Draft, List, Value};
+use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::Printer;
 use crate::verifier::Site;

@@ -5,7 +5,8 @@ use uniquer_ir::{ArrayAttr, Attribute, FunctionType, IrContext, SymbolRefAttr, T
 use super::builtin::{verify_dialect_prefixes, verify_visibility};
 use crate::definition::{ANY, Definition, Kind, optional, required};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Draft, List, Op};
+use crate::ir::{Draft, List};
+use crate::op::Op;
 use crate::parser::{Argument, Parser};
 use crate::printer::{Printer, RegionStyle};
 use crate::verifier::Site;

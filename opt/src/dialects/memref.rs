@@ -4,7 +4,8 @@ use uniquer_ir::{MemRefType, Type};
 
 use crate::definition::{Definition, Kind, Property, at_least, optional};
 use crate::diagnostic::{At, Result};
-use crate::ir::{Draft, List, Op};
+use crate::ir::{Draft, List};
+use crate::op::Op;
 use crate::parser::{Parser, Use};
 use crate::printer::Printer;
 

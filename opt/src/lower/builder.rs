@@ -7,7 +7,8 @@ use uniquer_ir::{Attribute, IrContext, Type};
 use crate::definition::Definition;
 use crate::diagnostic::Result;
 use crate::dialects::cf;
-use crate::ir::{BlockId, Body, Draft, List, Offset, Op, Operation, Region, Value, Values};
+use crate::ir::{BlockId, Body, Draft, List, Offset, Operation, Region, Value, Values};
+use crate::op::Op;
 
 pub struct Builder<'a> {
     pub cx: &'a IrContext,

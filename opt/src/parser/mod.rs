@@ -15,6 +15,7 @@ mod regions;
 mod spellings;
 mod tokens;
 mod types;
+mod values;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -22,7 +23,7 @@ use std::ops::Range;
 use ahash::AHashMap;
 use uniquer_ir::{Aliases, Attribute, IrContext, Part};
 
-pub use regions::{Argument, Use};
+pub use values::{Argument, Use};
 
 use crate::Options;
 use crate::diagnostic::{Diagnostic, Result};

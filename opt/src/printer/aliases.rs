@@ -3,7 +3,8 @@
 use ahash::{AHashMap, AHashSet};
 use uniquer_ir::{AffineMap, Aliases, Attribute, IrContext, Part};
 
-use crate::ir::{BlockId, Body, Module, Op};
+use crate::ir::{BlockId, Body, Module};
+use crate::op::Op;
 use crate::with_stack;
 
 /// What the printers of all functions must agree on.

@@ -10,7 +10,8 @@ use uniquer_ir::{Attribute, IrContext, NamedAttribute};
 
 use crate::diagnostic::Source;
 use crate::dialects::{builtin, func, short_name};
-use crate::ir::{BlockId, Body, List, Module, NOWHERE, Offset, Op, Operation, Value, entries};
+use crate::ir::{BlockId, Body, List, Module, NOWHERE, Offset, Operation, Value, entries};
+use crate::op::Op;
 use crate::{Options, with_stack};
 use aliases::ModuleAliases;
 use names::{Name, Names};

@@ -3,7 +3,8 @@
 use ahash::AHashMap;
 use uniquer_ir::IrContext;
 
-use crate::ir::{BlockId, Body, Op, Value};
+use crate::ir::{BlockId, Body, Value};
+use crate::op::Op;
 use crate::with_stack;
 
 #[derive(Clone, Copy)]

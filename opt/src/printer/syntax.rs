@@ -4,7 +4,8 @@ use uniquer_ir::{Attribute, FunctionType, NamedAttribute, StringAttr, Type};
 
 use super::Printer;
 use super::names::Name;
-use crate::ir::{BlockId, List, Op, Value, entries, is_named};
+use crate::ir::{BlockId, List, Value, entries, is_named};
+use crate::op::Op;
 
 impl Printer<'_> {
     /// The printer of types and attributes, writing to the same text.

@@ -10,7 +10,8 @@ use uniquer_ir::{Attribute, FunctionType, IrContext, StringAttr};
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialects::{builtin, func};
-use crate::ir::{Block, BlockId, Body, Module, Op, Values, entries};
+use crate::ir::{Block, BlockId, Body, Module, Values, entries};
+use crate::op::Op;
 use crate::with_stack;
 
 /// The symbols of a module by name, with the type of each that is a function.

@@ -11,7 +11,8 @@ pub use loops::{FOR, PARALLEL, WHILE};
 use super::func::returning;
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Block, Draft, Op};
+use crate::ir::{Block, Draft};
+use crate::op::Op;
 use crate::parser::Parser;
 
 pub static OPERATIONS: &[&Definition] = &[
