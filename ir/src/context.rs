@@ -106,7 +106,9 @@ impl IrContext {
         }
     }
 
-    /// Caps the bytes that the context stores; see [`uniquer::Context::set_memory_limit`].
+    /// Caps the bytes of the context's tables and entries; see [`uniquer::Context::set_memory_limit`].
+    ///
+    /// What an entry owns on the heap, such as a shape, a long string or dense data, is not counted.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
         self.uniquer.set_memory_limit(bytes);
     }

@@ -1,7 +1,8 @@
 //! What types and attributes have in common: a handle into one table, whose entries are of many kinds.
 //!
 //! Each kind is a small `Copy` *view* that borrows its lists. The view is both what a cast returns and
-//! the key of a lookup, so a hit copies and allocates nothing. Only a miss verifies it and stores it.
+//! the key of a lookup, so a hit copies nothing. Only a miss verifies it and stores it. Making a
+//! large key canonical, or comparing one, can allocate: `docs/ir.md` lists the cases.
 
 use std::hash::Hash;
 
