@@ -11,7 +11,7 @@ use super::view::View;
 use crate::CapacityError;
 
 /// From this many entries or so, a table has outgrown the caches and prefetching pays.
-const PREFETCH_FROM: u32 = 1 << 17;
+const PREFETCH_FROM: u32 = 1 << 19;
 /// The values between one stage and the next: enough to hide the memory's latency.
 const LAG: usize = 16;
 /// The values in flight. The last stage has two lags, which makes this a power of two.

@@ -19,7 +19,6 @@ pub(crate) struct Hash32(u32);
 
 impl Hash32 {
     #[inline(always)]
-    #[expect(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
     pub(crate) fn of<S: BuildHasher>(key: &(impl ?Sized + Hash), hasher: &S) -> Self {
         let mut state = hasher.build_hasher();
         hash_in_line(key, &mut state, Cover::of);

@@ -2,28 +2,40 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
 use std::marker::PhantomData;
-use std::{iter, ptr};
+use std::{hint, iter, ptr};
 
 use super::sync::{AcqRel, Acquire, AtomicPtr, Relaxed};
 
+/// A map may be layered over another, whose chains are then the tails of its own.
 pub(super) struct Chains<K, T, const HEADS: usize> {
     /// Every load is `Acquire`, and pairs with the CAS in `insert`.
     heads: [AtomicPtr<Link<K, T>>; HEADS],
+    /// How many maps lie below. It marks this map's own links.
+    layer: usize,
     /// Items are made, shared and dropped on any thread, which asks of `T` what `Arc` asks.
     items: PhantomData<std::sync::Arc<T>>,
 }
 
-#[repr(C)]
+/// The key and the start of the item share a cache line.
+#[repr(C, align(64))]
 struct Link<K, T> {
     key: K,
     next: *mut Link<K, T>,
+    layer: usize,
     item: T,
 }
 
-impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
-    #[inline(always)]
-    fn head(&self, key: K) -> &AtomicPtr<Link<K, T>> {
-        &self.heads[BuildHasherDefault::<Unmixed>::new().hash_one(key) as usize % HEADS]
+impl<K, T, const HEADS: usize> Chains<K, T, HEADS> {
+    /// A map in which `get` also finds the items of `below`, until they are inserted here.
+    ///
+    /// # Safety
+    /// `below` is never inserted into again, and outlives the new map.
+    pub(super) unsafe fn over(below: &Self) -> Self {
+        Self {
+            heads: std::array::from_fn(|at| AtomicPtr::new(below.heads[at].load(Acquire))),
+            layer: below.layer + 1,
+            items: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -33,32 +45,67 @@ impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
     }
 
     #[inline(always)]
-    fn search(&self, first: *mut Link<K, T>, key: K) -> Option<&T> {
-        let mut link = self.follow(first)?;
-        while link.key != key {
-            std::hint::cold_path();
-            link = self.follow(link.next)?;
+    fn links(&self, first: *mut Link<K, T>) -> impl Iterator<Item = &Link<K, T>> {
+        iter::successors(self.follow(first), |link| self.follow(link.next))
+    }
+
+    fn own_links(&self, first: *mut Link<K, T>) -> impl Iterator<Item = &Link<K, T>> {
+        (self.links(first)).take_while(|link| link.layer == self.layer)
+    }
+
+    /// This layer's items.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
+        let links = (self.heads.iter()).flat_map(|head| self.own_links(head.load(Acquire)));
+        links.map(|link| &link.item)
+    }
+}
+
+impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
+    #[inline(always)]
+    fn head(&self, key: impl Hash) -> &AtomicPtr<Link<K, T>> {
+        &self.heads[BuildHasherDefault::<Unmixed>::new().hash_one(key) as usize % HEADS]
+    }
+
+    /// The item of `key` in the topmost layer that has one.
+    #[inline(always)]
+    pub(super) fn get(&self, key: K) -> Option<&T> {
+        let Some(mut link) = self.follow(self.head(key).load(Acquire)) else {
+            hint::cold_path();
+            return None;
+        };
+        if link.key != key {
+            hint::cold_path();
+            link = self.links(link.next).find(|link| link.key == key)?;
         }
         Some(&link.item)
     }
 
-    #[inline(always)]
-    pub(super) fn get(&self, key: K) -> Option<&T> {
-        self.search(self.head(key).load(Acquire), key)
+    /// The stored key that equals `like`, which hashes as it does.
+    pub(super) fn key_like<Q: Hash>(&self, like: &Q) -> Option<K>
+    where
+        K: PartialEq<Q>,
+    {
+        let mut links = self.links(self.head(like).load(Acquire));
+        links.find(|link| link.key == *like).map(|link| link.key)
     }
 
-    /// Adds `item` unless `key` has one already, and returns the one that stays.
+    /// Adds `item` unless `key` has one in this layer already, and returns the one that stays.
     pub(super) fn insert(&self, key: K, item: T) -> &T {
         let head = self.head(key);
-        let next = ptr::null_mut();
-        let link = Box::into_raw(Box::new(Link { key, next, item }));
+        let (next, layer) = (ptr::null_mut(), self.layer);
+        let link = Box::into_raw(Box::new(Link {
+            key,
+            next,
+            layer,
+            item,
+        }));
         let mut first = head.load(Acquire);
         // SAFETY: `link` is this thread's alone until the CAS succeeds, and is `self`'s after.
         unsafe {
             loop {
-                if let Some(winner) = self.search(first, key) {
+                if let Some(winner) = self.own_links(first).find(|link| link.key == key) {
                     drop(Box::from_raw(link));
-                    return winner;
+                    return &winner.item;
                 }
                 (*link).next = first;
                 match head.compare_exchange(first, link, AcqRel, Acquire) {
@@ -68,20 +115,13 @@ impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
             }
         }
     }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
-        self.heads
-            .iter()
-            .filter_map(|head| self.follow(head.load(Acquire)))
-            .flat_map(|first| iter::successors(Some(first), |link| self.follow(link.next)))
-            .map(|link| &link.item)
-    }
 }
 
 impl<K, T, const HEADS: usize> Default for Chains<K, T, HEADS> {
     fn default() -> Self {
         Self {
             heads: std::array::from_fn(|_| AtomicPtr::default()),
+            layer: 0,
             items: PhantomData,
         }
     }
@@ -94,7 +134,7 @@ impl<K, T, const HEADS: usize> Drop for Chains<K, T, HEADS> {
         for head in &self.heads {
             // Relaxed: `&mut self` orders this after every insert.
             let mut next = head.load(Relaxed);
-            while !next.is_null() {
+            while self.own_links(next).next().is_some() {
                 // SAFETY: `insert` boxed the link and put it on exactly one chain.
                 let link = unsafe { Box::from_raw(next) };
                 next = link.next;

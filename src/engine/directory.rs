@@ -34,6 +34,29 @@ impl<'trie> Directory<'trie> {
         start: impl Fn(u32) -> &'node Node,
         heap: &'trie Heap,
     ) -> Self {
+        Self::of_hints(depth, heap, |hash| {
+            let node = start(hash).descend(hash, depth);
+            (node, node.leaf.first_bucket(), node.leaf.buckets())
+        })
+    }
+
+    /// A directory that maps `depth` bits, and allows for leaves that have grown.
+    pub(super) fn widened(self, depth: u32, heap: &'trie Heap) -> Self {
+        if self.buckets() < FULL_BUCKETS {
+            return Self::new(depth, |hash| self.node(hash), heap);
+        }
+        // Visiting the nodes would double the longest pause of a growing table.
+        Self::of_hints(depth, heap, |hash| {
+            (self.node(hash), self.leaf(hash), FULL_BUCKETS)
+        })
+    }
+
+    /// `hints_of` gives, for a hash, its node, its leaf and how many buckets that has at least.
+    fn of_hints<'node>(
+        depth: u32,
+        heap: &'trie Heap,
+        hints_of: impl Fn(u32) -> (&'node Node, *mut Bucket, usize),
+    ) -> Self {
         let (len, shift) = (1_usize << depth, u32::BITS - depth);
         let hints = Layout::array::<[AtomicPtr<Node>; 2]>(len);
         let layout = hints.and_then(|hints| Layout::new::<Header>().extend(hints));
@@ -46,12 +69,9 @@ impl<'trie> Directory<'trie> {
         unsafe {
             let leaves = directory.leaves();
             let nodes = Kept::write_slice(leaves.add(len).cast(), len, |entry| {
-                let hash = (entry as u32).unbounded_shl(shift);
-                let node = start(hash).descend(hash, depth);
-                buckets = buckets.min(node.leaf.buckets());
-                leaves
-                    .add(entry)
-                    .write(AtomicPtr::new(node.leaf.first_bucket()));
+                let (node, leaf, least) = hints_of((entry as u32).unbounded_shl(shift));
+                buckets = buckets.min(least);
+                leaves.add(entry).write(AtomicPtr::new(leaf));
                 AtomicPtr::new(node_hint(node))
             });
             directory.0.write(Header {
@@ -114,8 +134,8 @@ impl<'trie> Directory<'trie> {
 
     /// The leaf that `bucket` reads. Acquire pairs with `repair`.
     #[inline(always)]
-    pub(super) fn leaf(self, hash: Hash32) -> *mut Bucket {
-        self.cells(hash.bits()).1.load(Acquire)
+    pub(super) fn leaf(self, hash: u32) -> *mut Bucket {
+        self.cells(hash).1.load(Acquire)
     }
 
     /// The bucket where `hash` most likely is.
@@ -126,7 +146,7 @@ impl<'trie> Directory<'trie> {
         let first_slot = hash.bits() as usize & self.header().slot_mask;
         // SAFETY: the mask stays within any hinted leaf (see the type), and leaves live as long as
         // the table.
-        unsafe { &*self.leaf(hash).byte_add(first_slot * SLOT_BYTES) }
+        unsafe { &*self.leaf(hash.bits()).byte_add(first_slot * SLOT_BYTES) }
     }
 
     /// A node that covers `hash`.

@@ -8,9 +8,10 @@ use equivalent::Equivalent;
 use super::bucket::{Hash32, Word};
 use super::draft::{Draft, Placement};
 use super::handle::Entry;
-use super::index::{Inserter, Miss};
+use super::index::Miss;
 use super::mode::Family;
 use super::outcome::Outcome;
+use super::publish::Inserter;
 use super::rejected::Rejected;
 use super::seat::Seat;
 use super::shape::{InternClone, Shape, Source};
@@ -107,6 +108,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         }
     }
 
+    /// Out of line, and with the caller's own return type, so that calling it can be a jump.
     #[inline(never)]
     #[track_caller]
     fn intern_apart<const LOCKING: bool, Q, K, V, E, R>(
@@ -131,20 +133,20 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     /// good, which keeps it short: in a large table, that decides how many calls wait for memory
     /// at once.
     #[inline(always)]
-    fn intern_expecting<
-        const LOCKING: bool,
-        Q: ?Sized + Equivalent<T>,
-        K: Borrow<Q>,
-        V: Source<T>,
-        E: From<CapacityError>,
-    >(
+    fn intern_expecting<const LOCKING: bool, Q, K, V, E>(
         mut self,
         hash: Hash32,
         key: K,
         make: impl FnOnce(K) -> Result<V, E>,
         is_same: impl Fn(&T, &T) -> bool,
         miss: Miss,
-    ) -> Result<Entry<'a, T>, E> {
+    ) -> Result<Entry<'a, T>, E>
+    where
+        Q: ?Sized + Equivalent<T>,
+        K: Borrow<Q>,
+        V: Source<T>,
+        E: From<CapacityError>,
+    {
         if EXCLUSIVE && !LOCKING {
             self.family.take_over();
         }

@@ -1,6 +1,7 @@
 //! The owner of one table for each Rust type: what a `Context` is made of.
 
 use std::any::{TypeId, type_name};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use equivalent::Equivalent;
@@ -16,8 +17,8 @@ use super::sync::MODELLED;
 use super::table::{RawTable, Table};
 use super::view::View;
 
-/// With 200 kinds, a lookup follows 1.4 links on average.
-const KIND_CHAINS: usize = if MODELLED { 1 } else { 256 };
+/// With 200 kinds, a lookup follows 1.2 links on average.
+const KIND_CHAINS: usize = if MODELLED { 1 } else { 512 };
 
 /// A type that a [`Context`](crate::Context) can intern: one that borrows nothing and can be shared
 /// by threads. It is implemented for all of them already.
@@ -37,18 +38,55 @@ pub struct KindUsage {
     pub bytes: usize,
 }
 
+/// A `TypeId` that is compared by its address first, in half the instructions. The linker usually
+/// leaves each one a single address.
+#[derive(Clone, Copy, Eq)]
+struct KindKey(&'static TypeId);
+
+impl KindKey {
+    #[inline(always)]
+    fn of<T: ?Sized + 'static>() -> Self {
+        Self(const { &TypeId::of::<T>() })
+    }
+}
+
+impl PartialEq for KindKey {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0) || {
+            std::hint::cold_path();
+            self.0 == other.0
+        }
+    }
+}
+
+impl PartialEq<TypeId> for KindKey {
+    fn eq(&self, other: &TypeId) -> bool {
+        self.0 == other
+    }
+}
+
+impl Hash for KindKey {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
 #[repr(C)]
 struct NamedTable {
     raw: RawTable,
     name: &'static str,
 }
 
+type Tables = Chains<KindKey, NamedTable, KIND_CHAINS>;
+
 pub(crate) struct Kinds {
     mode: Mode,
     stamp: Stamp,
     budget: Arc<Budget>,
     /// Declared before `base`, which they point into.
-    tables: Box<Chains<TypeId, NamedTable, KIND_CHAINS>>,
+    tables: Box<Tables>,
     base: Base,
 }
 
@@ -69,14 +107,22 @@ impl Kinds {
             mode: Mode::new(locking),
             stamp: Stamp::fresh(),
             budget: Budget::unlimited(),
-            tables: Box::default(),
+            tables: Self::new_tables(base.as_ref()),
             base: Base(base),
         }
     }
 
     pub(crate) fn clear(&mut self) {
         self.stamp = Stamp::fresh();
-        *self.tables = Chains::default();
+        self.tables = Self::new_tables(self.base.0.as_ref());
+    }
+
+    /// The caller keeps `base` for longer than the result.
+    fn new_tables(base: Option<&FrozenKinds>) -> Box<Tables> {
+        // SAFETY: see above, and the base is frozen.
+        Box::new(base.map_or_else(Tables::default, |base| unsafe {
+            Tables::over(&base.0.tables)
+        }))
     }
 
     pub(crate) fn freeze(self) -> FrozenKinds {
@@ -94,62 +140,43 @@ impl Kinds {
 
     #[inline]
     pub(crate) fn is_inherited<T: ?Sized + Kind>(&self, id: Id<T>) -> bool {
-        !id.has_stamp(self.stamp)
-            && self
-                .base_table()
-                .is_some_and(|base| base.resolve(id).is_some())
-    }
-
-    #[inline(always)]
-    fn base(&self) -> Option<&Self> {
-        self.base.0.as_ref().map(|base| &*base.0)
-    }
-
-    #[inline(always)]
-    fn own_table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        let table = self.tables.get(TypeId::of::<T>())?;
-        // SAFETY: `add_table` files each table under its own type.
-        Some(unsafe { table.raw.typed() })
-    }
-
-    #[inline(always)]
-    fn base_table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        let mut layer = self.base()?;
-        loop {
-            if let Some(table) = layer.own_table() {
-                return Some(table);
-            }
-            layer = layer.base()?;
-        }
+        let base_table = || self.base.0.as_ref()?.table();
+        !id.has_stamp(self.stamp) && base_table().is_some_and(|base| base.resolve(id).is_some())
     }
 
     /// The topmost table of `T`, if any layer has one.
     #[inline(always)]
     pub(crate) fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        match self.own_table() {
-            None => self.base_table(),
-            own => own,
-        }
+        let table = self.tables.get(KindKey::of::<T>())?;
+        // SAFETY: `add_table` files each table under its own type.
+        Some(unsafe { table.raw.typed() })
     }
 
-    /// `base` is the topmost table of `T` in the bases. `T` is a `Kind`, as in every view.
+    /// # Safety
+    /// `key` is `T`'s, and `base` is the topmost table of `T` in the bases.
     #[cold]
     #[inline(never)]
-    fn add_table<T: ?Sized + Shape>(&self, base: Option<&Table<T>>) -> &Table<T> {
-        let key = typeid::of::<T>();
-        let table = self.tables.get(key).unwrap_or_else(|| {
-            // SAFETY: the base is frozen, and `self.base` keeps it alive for longer than the table.
-            let raw = unsafe { RawTable::new::<T>(self.stamp, 0, &self.budget, base) };
-            let name = type_name::<T>();
-            self.tables.insert(key, NamedTable { raw, name })
-        });
+    unsafe fn add_table<T: ?Sized + Shape>(
+        &self,
+        key: KindKey,
+        base: Option<&Table<T>>,
+    ) -> &Table<T> {
+        // SAFETY: the base is frozen, and `self.base` keeps it alive for longer than the table.
+        let raw = unsafe { RawTable::new::<T>(self.stamp, 0, &self.budget, base) };
+        let name = type_name::<T>();
         // SAFETY: whichever thread's table stayed, it was made for `T`.
-        unsafe { table.raw.typed() }
+        unsafe {
+            self.tables
+                .insert(key, NamedTable { raw, name })
+                .raw
+                .typed()
+        }
     }
 
     #[inline(always)]
     fn ensure_table<T: ?Sized + Kind>(&self) -> &Table<T> {
-        self.table().unwrap_or_else(|| self.add_table(None))
+        // SAFETY: no layer has a table of `T`.
+        (self.table()).unwrap_or_else(|| unsafe { self.add_table(KindKey::of::<T>(), None) })
     }
 
     #[inline(always)]
@@ -213,10 +240,12 @@ impl Family for Kinds {
     #[inline(always)]
     fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
         if self.owns(table) {
-            table
-        } else {
-            self.add_table(Some(table))
+            return table;
         }
+        let base = self.base.0.as_ref().expect("another's table is the base's");
+        let key = base.0.tables.key_like(&typeid::of::<T>());
+        // SAFETY: the tables of a view are of a `Kind`, for which `typeid` is exact.
+        unsafe { self.add_table(key.expect("the base has it"), Some(table)) }
     }
 }
 
@@ -245,5 +274,19 @@ impl FrozenKinds {
 
     pub(crate) fn usage(&self) -> Vec<KindUsage> {
         self.0.usage()
+    }
+}
+
+#[cfg(all(test, not(crossbeam_loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_id_at_another_address_finds_the_same_table() {
+        static ELSEWHERE: [TypeId; 2] = [TypeId::of::<u8>(), TypeId::of::<u16>()];
+        let kinds = Kinds::new(true, None);
+        let table = &kinds.ensure_table::<u8>().raw;
+        let [same, other] = ELSEWHERE.each_ref().map(|id| kinds.tables.get(KindKey(id)));
+        assert!(std::ptr::eq(&same.unwrap().raw, table) && other.is_none());
     }
 }

@@ -24,6 +24,7 @@ mod node;
 mod outcome;
 mod pages;
 mod plain;
+mod publish;
 mod record;
 mod rejected;
 mod replay;

@@ -53,10 +53,10 @@ impl Plain {
         spread(hash) as usize & (self.words.num_buckets() - 1)
     }
 
-    /// Words mostly lie a little after their home, which is below it in memory.
+    /// Most words lie at their home, or in its cache line.
     #[inline(always)]
     fn prefetch_words(&self, hash: Hash32) {
-        prefetch(self.middle.wrapping_sub(self.home(hash) + 2));
+        prefetch(self.middle.wrapping_sub(self.home(hash) + 1));
     }
 
     #[inline(always)]

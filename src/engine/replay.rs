@@ -66,3 +66,31 @@ impl Hasher for Calls {
         unreachable!("a key's `hash` only writes")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::hash::BuildHasher;
+
+    use super::*;
+    use crate::DefaultHashBuilder;
+    use crate::engine::Gathered;
+
+    #[test]
+    fn gives_the_hash_that_a_custom_key_gets() {
+        fn check<K: ?Sized + Hash>(key: &K, custom: impl Hash) {
+            let hasher = DefaultHashBuilder::default();
+            let mut state = hasher.build_hasher();
+            hash_in_line(key, &mut state, Cover::of);
+            assert_eq!(state.finish(), hasher.hash_one(custom));
+        }
+        let mut rng = fastrand::Rng::with_seed(1);
+        for len in 0..100 {
+            let text: String = (0..len).map(|_| rng.alphabetic()).collect();
+            check(text.as_str(), &text);
+            check(text.as_bytes(), text.as_bytes().to_vec());
+            let numbers: Vec<_> = (0..len % 17).map(|_| rng.u32(..)).collect();
+            check(numbers.as_slice(), &numbers);
+            check(&Gathered(&mut numbers.iter().copied().collect()), &numbers);
+        }
+    }
+}

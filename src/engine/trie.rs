@@ -141,7 +141,7 @@ impl Trie {
     #[inline(always)]
     pub(super) fn probe(&self, hash: Hash32, is_match: impl FnMut(u32) -> bool) -> Probe<'_> {
         let directory = self.directory();
-        let (node, leaf_hint) = (directory.node(hash.bits()), directory.leaf(hash));
+        let (node, leaf_hint) = (directory.node(hash.bits()), directory.leaf(hash.bits()));
         let node = node.live(hash);
         let is_hinted = leaf_hint == node.leaf.first_bucket();
         match node.leaf.probe(hash, is_match) {
@@ -197,7 +197,7 @@ impl Trie {
         builder: &mut Builder<'_>,
     ) -> Result<(), CapacityError> {
         let directory = self.directory();
-        if directory.leaf(hash) != node.leaf.first_bucket() {
+        if directory.leaf(hash.bits()) != node.leaf.first_bucket() {
             directory.repair(hash.bits(), node.live(hash));
         }
         let needs_room = if is_published {
@@ -253,7 +253,7 @@ impl Trie {
             if depth == old.depth() && node.leaf.buckets().min(FULL_BUCKETS) <= old.buckets() {
                 return;
             }
-            let new = Directory::new(depth, |hash| old.node(hash), heap).as_ptr();
+            let new = old.widened(depth, heap).as_ptr();
             let old = old.as_ptr();
             // Release: pairs with `directory`.
             if (self.directory.compare_exchange(old, new, Release, Relaxed)).is_ok() {

@@ -45,6 +45,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         let locator = match layer.raw.index.guess(mode, hash, miss) {
             Some(locator) => locator,
             None if F::MAY_HAVE_BASE => {
+                std::hint::cold_path();
                 layer = layer.base()?;
                 if *miss != Miss::Locking {
                     *miss = Miss::Plain;
@@ -52,10 +53,17 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
                 }
                 layer.raw.index.trie.guess(hash)?
             }
-            None => return None,
+            None => {
+                std::hint::cold_path();
+                return None;
+            }
         };
         // SAFETY: an index holds only its own table's published words.
-        unsafe { layer.entry_if(locator, key) }
+        let entry = unsafe { layer.entry_if(locator, key) };
+        if entry.is_none() {
+            std::hint::cold_path();
+        }
+        entry
     }
 
     /// Searches until the answer is certain.

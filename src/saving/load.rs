@@ -7,7 +7,7 @@ use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, SeqAccess, Vi
 
 use super::{MAX_GAP, VERSION};
 use crate::engine::on_one_seat;
-use crate::list::HeaderKey;
+use crate::header_key::HeaderKey;
 use crate::{CapacityError, Entry, HeaderSlice, Internable, Interner};
 
 /// Loads a new interner, with locking on, in which every value has its saved index.

@@ -133,7 +133,7 @@ fn a_header_and_its_items_both_count() {
 
 #[test]
 fn a_batch_gives_what_a_loop_gives_before_and_after_it_starts_to_prefetch() {
-    const DISTINCT: u32 = 140_000;
+    const DISTINCT: u32 = 540_000;
     in_both_modes(|locking| {
         let names = Interner::<str>::with_locking(locking);
         // Repeats fall within one window of prefetched values.

@@ -147,3 +147,22 @@ fn a_long_line_of_bases_needs_no_deep_stack() {
     let small_stack = std::thread::Builder::new().stack_size(64 * 1024);
     small_stack.spawn(use_and_drop).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_scope_allocates_for_a_kind_only_when_it_stores_one() {
+    in_both_modes(|locking| {
+        let cx = context(locking);
+        let kept = cx.intern("kept");
+        let mut scope = cx.freeze().scope();
+        for _ in 0..2 {
+            assert_eq!((scope.intern("kept"), scope.get("own")), (kept, None));
+            assert_eq!(scope.intern_mut("kept"), kept);
+            assert_eq!((scope.memory_usage(), scope.usage()), (0, Vec::new()));
+
+            let own = scope.intern("own");
+            assert_eq!([scope.get("kept"), scope.get("own")], [kept, own].map(Some));
+            assert_eq!(scope.usage()[0].entries, 1);
+            scope.clear();
+        }
+    });
+}

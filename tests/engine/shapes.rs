@@ -4,8 +4,9 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use uniquer::{CapacityError, Interned, Interner};
+use uniquer_prop_tests::Hashing;
 
-use crate::support::{context, in_both_modes};
+use crate::support::{context, in_both_modes, interner};
 
 #[test]
 fn the_empty_string_works_first_and_at_every_fill_of_a_block() {
@@ -154,5 +155,30 @@ fn values_may_borrow_from_the_interners_that_hold_them() {
             format!("{:?}", pair()),
             r#"Tuple([Named("int"), Named("int")])"#
         );
+    });
+}
+
+/// Only the first word with a hash is compared in line, so each pair needs a table of its own.
+#[test]
+fn values_with_one_hash_differ_by_any_one_item() {
+    in_both_modes(|locking| {
+        for len in (0..=40).chain(253..=257).chain([511]) {
+            let changed = (0..len).map(|at| (0..len).map(|n| b'a' + u8::from(n == at)).collect());
+            let resized = [len + 1, len + 256, len / 2].map(|len| vec![b'a'; len]);
+            let first = vec![b'a'; len];
+            for second in changed.chain(resized) {
+                let texts = interner::<str>(Hashing::Constant, locking);
+                let lists = interner::<[u32]>(Hashing::Constant, locking);
+                let intern = |bytes: &[u8]| {
+                    let items: Vec<_> = bytes.iter().map(|&byte| u32::from(byte) << 24).collect();
+                    let gathered = lists.intern_iter(items.iter().copied()).id();
+                    assert_eq!(gathered, lists.intern(&items));
+                    (texts.intern(str::from_utf8(bytes).unwrap()), gathered)
+                };
+                let (one, other) = (intern(&first), intern(&second));
+                assert_eq!([one.0 == other.0, one.1 == other.1], [first == second; 2]);
+                assert_eq!((intern(&first), intern(&second)), (one, other));
+            }
+        }
     });
 }

@@ -1,8 +1,9 @@
 //! Scopes against their base.
 
+use uniquer::inspect::Operation;
 use uniquer::{FrozenContext, Id, Threading};
 use uniquer_loom_tests::keys::{Fixed, Key};
-use uniquer_loom_tests::{Form, Value, model, race, sometimes};
+use uniquer_loom_tests::{Form, Value, happened, large_model, model, race, sometimes};
 
 use crate::{KindOf, Prize, context, lost, waited};
 
@@ -38,6 +39,20 @@ fn a_second_thread_enters_a_scope_with_locking_off() {
     model(2, || {
         share_a_scope(Threading::Disabled);
         sometimes("the switch waits for the owner", waited());
+    });
+}
+
+/// Until then, both threads work on the base's table.
+#[test]
+fn two_threads_store_a_scopes_first_value_of_a_kind() {
+    large_model(2, || {
+        let [old, new] = [Key::at(0, 0), Key::at(8, 0)];
+        let (base, old_id) = base(Threading::Enabled, old);
+        let scope = base.scope();
+        let table: KindOf<'_> = KindOf::cold(&scope);
+        race(|| table.intern(new), || table.intern(new));
+        assert_eq!((table.expect(old), base.len::<Value>()), (old_id, 1));
+        sometimes("both make a table", happened(Operation::Lose, "chains.rs"));
     });
 }
 
