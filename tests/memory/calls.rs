@@ -42,7 +42,7 @@ fn new_short_lists_allocate_only_as_the_table_grows() {
 fn a_batch_of_hits_allocates_nothing_in_a_small_table_or_a_large_one() {
     in_both_modes(|threading| {
         let cx = Context::with_threading(threading);
-        let numbers: Vec<u32> = (0..140_000).collect();
+        let numbers: Vec<u32> = (0..540_000).collect();
         for len in [100, numbers.len()] {
             cx.intern_batch(&numbers[..len], drop);
             let mut sum = 0;

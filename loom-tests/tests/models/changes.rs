@@ -114,6 +114,31 @@ fn an_owner_returns() {
     });
 }
 
+/// The owner's key leaves its plain map, and any of the owner's loads may be stale.
+#[test]
+fn the_owner_looks_while_another_takes_over() {
+    model(2, || {
+        let (cx, old) = (context(Threading::Disabled), Key::at(0, 0));
+        let table: KindOf<'_> = KindOf::warm(&cx, &[old]);
+        race(
+            || table.expect(old),
+            || (cx.disable_multithreading(), table.intern(Key::at(8, 0))),
+        );
+        sometimes("the lookup turns locking on", state(&cx) == State::Locking);
+    });
+}
+
+/// Its twin makes the first guess fail, so the change can also come between that and the search.
+#[test]
+fn the_owner_looks_while_locking_turns_on() {
+    model(3, || {
+        let (cx, old) = (context(Threading::Disabled), Key::at(0, 0));
+        let table: KindOf<'_> = KindOf::warm(&cx, &[old.twin(1), old]);
+        race(|| table.expect(old), || cx.enable_thread_safe_locking());
+        assert_eq!(state(&cx), State::Locking);
+    });
+}
+
 #[test]
 fn a_lone_interner_changes_mode() {
     model(2, || {
