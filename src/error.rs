@@ -10,8 +10,8 @@ pub enum CapacityError {
     /// Every 32-bit index is taken.
     Indices,
     /// One string or slice is over 2 GiB, or those of one table fill its 10 GiB of addresses,
-    /// which values of hundreds of MiB use poorly. These figures grow with an element alignment
-    /// above 4.
+    /// of which values of hundreds of MiB can use as little as 2 GiB. These figures grow with an
+    /// element alignment above 4.
     Storage,
     /// The limit given to `set_memory_limit` was reached.
     MemoryLimit {
@@ -28,7 +28,7 @@ impl fmt::Display for CapacityError {
             }
             Self::Storage => f.write_str(
                 "the value does not fit: the limit is 2 GiB for one string or slice, \
-                 and 10 GiB for all those of a table (less if they are hundreds of MiB each)",
+                 and 10 GiB for all those of a table (2 GiB at worst, if they are huge)",
             ),
             Self::MemoryLimit { limit } => {
                 write!(f, "the memory limit of {limit} bytes is reached")

@@ -229,7 +229,6 @@ macro_rules! list_methods {
             mut list: Vec<I>,
             rest: impl Iterator<Item = Result<I, E>>,
         ) -> Result<Entry<'_, [I]>, E> {
-            list.reserve(rest.size_hint().0);
             for item in rest {
                 list.push(item?);
             }

@@ -40,7 +40,6 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     where
         T: 'value,
     {
-        self.table = self.family.own_table_over(self.table);
         // Filling and draining the pipeline would cost a few values more than it saves them.
         let is_long = values.size_hint().1.is_none_or(|most| most >= LAG);
         let mut is_large = is_long && self.table.index_end() >= PREFETCH_FROM;
@@ -53,6 +52,10 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
                 Some(entry) => entry.id,
                 None => {
                     let id = self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?;
+                    if F::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
+                        // SAFETY: the table is this view's.
+                        self.table = unsafe { self.family.own_table_over(self.table) };
+                    }
                     is_large = is_long && id.index() >= PREFETCH_FROM;
                     id
                 }

@@ -34,8 +34,7 @@ impl Hash32 {
     }
 
     /// A hash whose home is the bucket that a probe for this one reads at `step`. Triangular
-    /// numbers reach every bucket without clustering, and xor keeps the second in the same pair of
-    /// cache lines as the first.
+    /// numbers reach every bucket without clustering, and xor keeps the second next to the first.
     #[inline(always)]
     pub(super) fn at_step(self, step: usize) -> Self {
         let offset = step.wrapping_mul(step + 1) / 2;

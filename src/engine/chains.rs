@@ -80,13 +80,15 @@ impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
         Some(&link.item)
     }
 
-    /// The stored key that equals `like`, which hashes as it does.
-    pub(super) fn key_like<Q: Hash>(&self, like: &Q) -> Option<K>
+    /// As `get`, with the stored key, for something that equals it and hashes as it does.
+    pub(super) fn entry_like<Q: Hash>(&self, like: &Q) -> Option<(K, &T)>
     where
         K: PartialEq<Q>,
     {
         let mut links = self.links(self.head(like).load(Acquire));
-        links.find(|link| link.key == *like).map(|link| link.key)
+        links
+            .find(|link| link.key == *like)
+            .map(|link| (link.key, &link.item))
     }
 
     /// Adds `item` unless `key` has one in this layer already, and returns the one that stays.

@@ -24,7 +24,7 @@ pub(super) struct Header {
     /// Selects the first slot of a hash's home bucket.
     slot_mask: usize,
     nodes: Kept<[AtomicPtr<Node>]>,
-    leaves: [AtomicPtr<Bucket>; 0],
+    _aligned_for_hints: [AtomicPtr<Bucket>; 0],
 }
 
 impl<'trie> Directory<'trie> {
@@ -45,7 +45,7 @@ impl<'trie> Directory<'trie> {
         if self.buckets() < FULL_BUCKETS {
             return Self::new(depth, |hash| self.node(hash), heap);
         }
-        // Visiting the nodes would double the longest pause of a growing table.
+        // Visiting the nodes would lengthen a growing table's longest pause. Inserts mend stale hints.
         Self::of_hints(depth, heap, |hash| {
             (self.node(hash), self.leaf(hash), FULL_BUCKETS)
         })
@@ -78,7 +78,7 @@ impl<'trie> Directory<'trie> {
                 shift: shift.into(),
                 slot_mask: (buckets - 1) * BUCKET_SLOTS,
                 nodes,
-                leaves: [],
+                _aligned_for_hints: [],
             });
         }
         directory
@@ -98,7 +98,7 @@ impl<'trie> Directory<'trie> {
 
     #[inline(always)]
     fn header(self) -> &'trie Header {
-        // SAFETY: `new` wrote it, and it never changes.
+        // SAFETY: `of_hints` wrote it, and it never changes.
         unsafe { self.0.as_ref() }
     }
 
@@ -125,7 +125,7 @@ impl<'trie> Directory<'trie> {
     #[inline(always)]
     fn cells(self, hash: u32) -> (&'trie AtomicPtr<Node>, &'trie AtomicPtr<Bucket>) {
         let entry = self.entry(hash);
-        // SAFETY: `new` wrote both hints for every number that the shift can leave.
+        // SAFETY: `of_hints` wrote both hints for every number that the shift can leave.
         unsafe {
             let node = self.header().nodes.get_unchecked(entry);
             (node, self.leaves().add(entry).as_ref())

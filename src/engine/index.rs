@@ -88,7 +88,8 @@ impl Index {
         // `absorb_plain`, and brings along who the owner was by then.
         let worker = unsafe { self.plain_worker.load(Acquire).as_ref() }?;
         // SAFETY: only the owner sets the pointer, and a change clears it. This thread has been the
-        // owner since before the load, as no other makes it one.
+        // owner since before the load, as no other makes it one. Where `mode` is a scope's and this
+        // is its base, freezing has cleared the pointer for good.
         (mode.is_owner(Token::current())).then(|| unsafe { OwnWorker::new(worker) })
     }
 

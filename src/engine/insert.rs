@@ -155,7 +155,8 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
             if let Some(entry) = frozen.get_frozen_thoroughly(hash, key.borrow()) {
                 return Ok(entry);
             }
-            self.table = self.family.own_table_over(self.table);
+            // SAFETY: the table is this view's.
+            self.table = unsafe { self.family.own_table_over(self.table) };
         }
         let (raw, mode) = (&self.table.raw, self.family.mode());
         let found = match mode.usable().filter(|word| word.is_on() == LOCKING) {
@@ -192,8 +193,8 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         {
             // SAFETY: this call has just published it.
             Ok(true) => Ok(unsafe { self.new_entry(placement) }),
-            // A refusal comes again, and the draft is then undone.
-            Ok(false) | Err(_) => Ok(self.publish_slowly(seat, hash, placement, &is_same)?),
+            // SAFETY: it is still unpublished. A refusal comes again, and the value is then dropped.
+            _ => Ok(unsafe { self.publish_slowly(seat, hash, placement, &is_same) }?),
         }
     }
 
@@ -228,17 +229,21 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         let raw = &self.table.raw;
         Seat::with_current(|seat| {
             let worker = raw.index.worker(seat);
-            // SAFETY: all three belong to this table of `T`.
-            let placement =
-                unsafe { Placement::write(source, worker, &raw.store, &raw.index.heap) }?;
-            self.publish_slowly(seat, hash, placement, &is_same)
+            // SAFETY: all three belong to this table of `T`, and the value is new.
+            unsafe {
+                let placement = Placement::write(source, worker, &raw.store, &raw.index.heap)?;
+                self.publish_slowly(seat, hash, placement, &is_same)
+            }
         })
     }
 
     /// Publishes a value that `seat` has written, or drops it for an equal one.
+    ///
+    /// # Safety
+    /// It is unpublished, and was written to this table. The caller does not use it again.
     #[cold]
     #[inline(never)]
-    fn publish_slowly(
+    unsafe fn publish_slowly(
         self,
         seat: &Seat,
         hash: Hash32,
@@ -248,7 +253,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         let (index, rejected) = (&self.table.raw.index, Rejected::default());
         let inserter = self.inserter(seat, index.worker(seat));
         let word = Word::new(hash, placement.locator);
-        // SAFETY: the value is unpublished, and the draft is forgotten when that changes.
+        // SAFETY: the caller's promise, and the draft is forgotten once it is published.
         let mut draft = Some(unsafe { Draft::new(placement, inserter.worker) });
         while let Some(value) = draft.as_ref().map(Draft::value) {
             let absence = match self.find(hash, &rejected, &|stored| is_same(value, stored)) {

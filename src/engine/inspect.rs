@@ -81,7 +81,8 @@ mod prepared {
     impl<T: ?Sized + Shape, F: Family> View<'_, T, F> {
         /// Writes a draft and abandons it, as the loser of a race does.
         pub(crate) fn warm_up(self, source: impl Source<T>) {
-            let raw = &self.family.own_table_over(self.table).raw;
+            // SAFETY: the table is this view's.
+            let raw = &unsafe { self.family.own_table_over(self.table) }.raw;
             Seat::with_current(|seat| {
                 let worker = raw.index.worker(seat);
                 // SAFETY: all three belong to this table of `T`, and nothing publishes the value.

@@ -107,19 +107,22 @@ impl Kinds {
             mode: Mode::new(locking),
             stamp: Stamp::fresh(),
             budget: Budget::unlimited(),
-            tables: Self::new_tables(base.as_ref()),
+            // SAFETY: `base` is dropped after them.
+            tables: unsafe { Self::new_tables(base.as_ref()) },
             base: Base(base),
         }
     }
 
     pub(crate) fn clear(&mut self) {
         self.stamp = Stamp::fresh();
-        self.tables = Self::new_tables(self.base.0.as_ref());
+        // SAFETY: as in `new`.
+        self.tables = unsafe { Self::new_tables(self.base.0.as_ref()) };
     }
 
-    /// The caller keeps `base` for longer than the result.
-    fn new_tables(base: Option<&FrozenKinds>) -> Box<Tables> {
-        // SAFETY: see above, and the base is frozen.
+    /// # Safety
+    /// `base` outlives the result.
+    unsafe fn new_tables(base: Option<&FrozenKinds>) -> Box<Tables> {
+        // SAFETY: the caller's promise, and the base is frozen.
         Box::new(base.map_or_else(Tables::default, |base| unsafe {
             Tables::over(&base.0.tables)
         }))
@@ -170,6 +173,26 @@ impl Kinds {
                 .insert(key, NamedTable { raw, name })
                 .raw
                 .typed()
+        }
+    }
+
+    /// This layer's table of `T`, made over `base` unless another call has made it already.
+    ///
+    /// # Safety
+    /// As for `add_table`.
+    #[inline(never)]
+    unsafe fn table_over<'a, T: ?Sized + Shape>(
+        &'a self,
+        kind: TypeId,
+        base: &Table<T>,
+    ) -> &'a Table<T> {
+        let (key, topmost) = self.tables.entry_like(&kind).expect("the base has it");
+        // SAFETY: the caller's promise.
+        unsafe {
+            match topmost.raw.typed() {
+                own if self.owns(own) => own,
+                _ => self.add_table(key, Some(base)),
+            }
         }
     }
 
@@ -238,14 +261,13 @@ impl Family for Kinds {
     }
 
     #[inline(always)]
-    fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
+    unsafe fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
         if self.owns(table) {
             return table;
         }
-        let base = self.base.0.as_ref().expect("another's table is the base's");
-        let key = base.0.tables.key_like(&typeid::of::<T>());
-        // SAFETY: the tables of a view are of a `Kind`, for which `typeid` is exact.
-        unsafe { self.add_table(key.expect("the base has it"), Some(table)) }
+        // SAFETY: a view's tables are of a `Kind`, for which `typeid` is exact. One that is not this
+        // layer's is the topmost of its type in the bases.
+        unsafe { self.table_over(typeid::of::<T>(), table) }
     }
 }
 

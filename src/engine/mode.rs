@@ -33,7 +33,7 @@ impl ModeWord {
 
 pub(crate) struct Mode {
     word: AtomicU64,
-    /// The token of the thread that may use plain maps. Written only during a change.
+    /// The token of the latest changer, which may use plain maps if it turned locking off.
     owner: AtomicU64,
     /// Held for the length of a change. Threads that meet one sleep on it.
     changing: Mutex<()>,
@@ -94,9 +94,12 @@ pub(crate) trait Family: Sized {
         true
     }
 
-    /// `table`, or if that is a base's, this family's own of the same type.
+    /// `table`, or if that is a base's, this family's own of the same type, made if need be.
+    ///
+    /// # Safety
+    /// `table` is that of a view of this family.
     #[inline(always)]
-    fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
+    unsafe fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
         table
     }
 

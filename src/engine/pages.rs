@@ -18,8 +18,8 @@ const ORIGINS: usize = if MODELLED {
 };
 /// Enough for a dense space.
 pub(super) const DENSE_ORIGINS: usize = if MODELLED { 12 } else { 33 };
-/// How many of a sparse space's pages double. Then come four of each size, which leaves at most a
-/// fifth of their memory spare.
+/// How many of a sparse space's pages double. Then come four of each size, which leaves little more
+/// than a fifth of their memory spare.
 const DOUBLING_PAGES: u32 = 8;
 
 /// What a [`Pages`] holds. Every call on one `Pages` passes the same `Unit`.
@@ -143,7 +143,7 @@ impl<const COUNT: usize> Pages<COUNT> {
     /// The unit at `position`.
     ///
     /// # Safety
-    /// A successful `ensure` of this position happened before this call.
+    /// `position` lies in a page whose `ensure` succeeded before this call.
     #[inline(always)]
     pub(super) unsafe fn get(&self, unit: &Unit, position: u32) -> NonNull<u8> {
         // SAFETY: `ensure` checked the page number and saw the page. `Relaxed` is enough, as the
@@ -157,6 +157,7 @@ impl<const COUNT: usize> Pages<COUNT> {
     /// The dense unit at `position`, if its page exists.
     #[inline(always)]
     pub(super) fn find(&self, unit: &Unit, position: u32) -> Option<NonNull<u8>> {
+        assert!(!unit.is_sparse);
         // Acquire: pairs with the CAS in `allocate`.
         let origin = self
             .origins

@@ -98,7 +98,7 @@ impl Index {
     fn restart_plain(&self, worker: OwnWorker<'_>, plain: &mut Plain, mode: ModeWord) {
         let trie_is_empty = self.workers.iter().all(|worker| worker.status().0 == 0);
         plain.restart(mode, trie_is_empty, &self.heap);
-        // Release: pairs with `own_plain_worker`.
+        // Release: pairs with `own_plain_worker`, as the handshake's fence would too.
         self.plain_worker.store(worker.as_ptr(), Release);
     }
 

@@ -41,11 +41,6 @@ impl Token {
     pub(super) fn current() -> Self {
         TOKEN.try_with(Cell::get).unwrap_or(Self::NOBODY)
     }
-
-    #[inline(always)]
-    fn seat_number(self) -> u32 {
-        self.0 as u32 & ((1 << NUMBER_BITS) - 1)
-    }
 }
 
 /// The right to use, in every table, the per-thread record with this seat's number.
@@ -100,21 +95,21 @@ impl Seat {
     pub(super) fn claim() -> Rc<Self> {
         let registry = Arc::clone(per_process!(Arc<Registry>));
         let turns = &registry.turns;
-        let token = (0..1_u32 << NUMBER_BITS)
+        let (token, number) = (0..1_u32 << NUMBER_BITS)
             .find_map(|number| {
                 let seat = turns.get(number);
                 let seat = seat.unwrap_or_else(|| turns.insert(number, AtomicU64::new(0)));
                 // Acquire: pairs with the release in `drop`, and takes over that thread's records.
                 let claim = |turn: u64| turn.is_multiple_of(2).then_some(turn + 1);
                 let turn = seat.fetch_update(Acquire, Relaxed, claim).ok()?;
-                Some(Token((turn + 1) << NUMBER_BITS | u64::from(number)))
+                Some((Token((turn + 1) << NUMBER_BITS | u64::from(number)), number))
             })
             .expect("over 2^24 threads are interning at once");
         let epoch = registry.collector.register();
         Rc::new(Self {
             registry,
             token,
-            number: token.seat_number(),
+            number,
             epoch,
         })
     }

@@ -16,7 +16,7 @@ use super::sync::{Acquire, AtomicBool, Release};
 /// not the leaf, because it may run long after the table is gone.
 type Ticket = Arc<AtomicBool>;
 
-/// Processors fetch cache lines in aligned pairs, and a probe's first two buckets are such a pair.
+/// Some processors fetch cache lines in aligned pairs, and a probe's first two buckets are such a pair.
 #[repr(C, align(128))]
 struct FullLeaf([Bucket; FULL_BUCKETS]);
 

@@ -12,7 +12,7 @@ use super::table::Table;
 
 /// With `EXCLUSIVE`, nothing else can use the table while this exists, not even user code.
 pub(crate) struct View<'a, T: ?Sized, F, const EXCLUSIVE: bool = false> {
-    /// In a scope that has stored no `T` yet, this is the base's.
+    /// In a scope that had no table of `T` yet, this is the base's.
     pub(super) table: &'a Table<T>,
     pub(super) family: &'a F,
 }
@@ -27,7 +27,8 @@ impl<T: ?Sized, F, const EXCLUSIVE: bool> Copy for View<'_, T, F, EXCLUSIVE> {}
 
 impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXCLUSIVE> {
     /// # Safety
-    /// `table` is the topmost of `T` in `family`, which with `EXCLUSIVE` is borrowed mutably for `'a`.
+    /// `table` was the topmost of `T` in `family` at some point of this call. With `EXCLUSIVE`,
+    /// `family` is borrowed mutably for `'a`.
     #[inline(always)]
     pub(super) unsafe fn new(table: &'a Table<T>, family: &'a F) -> Self {
         Self { table, family }

@@ -165,3 +165,20 @@ fn a_batch_gives_what_a_loop_gives_before_and_after_it_starts_to_prefetch() {
         assert_eq!(names.len(), DISTINCT as usize + late.len());
     });
 }
+
+#[test]
+fn a_failing_item_is_reported_however_many_the_iterator_promised() {
+    let lists = Interner::<[usize]>::new();
+    for good in [0, 16, 17, 100] {
+        let read = |at| {
+            (at < good)
+                .then_some(at)
+                .ok_or_else(|| Failure::from("bad"))
+        };
+        let refused = lists.try_intern_iter((0..usize::MAX).map(read));
+        assert_eq!(
+            (refused.unwrap_err().to_string(), lists.len()),
+            ("bad".into(), 0)
+        );
+    }
+}

@@ -157,9 +157,13 @@ fn a_scope_allocates_for_a_kind_only_when_it_stores_one() {
         for _ in 0..2 {
             assert_eq!((scope.intern("kept"), scope.get("own")), (kept, None));
             assert_eq!(scope.intern_mut("kept"), kept);
+            scope.intern_batch(["kept"], |id| assert_eq!(id, kept));
             assert_eq!((scope.memory_usage(), scope.usage()), (0, Vec::new()));
 
+            let mut ids = Vec::new();
+            scope.intern_batch(["own", "kept", "own"], |id| ids.push(id));
             let own = scope.intern("own");
+            assert_eq!(ids, [own, kept, own]);
             assert_eq!([scope.get("kept"), scope.get("own")], [kept, own].map(Some));
             assert_eq!(scope.usage()[0].entries, 1);
             scope.clear();

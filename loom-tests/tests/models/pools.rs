@@ -52,11 +52,11 @@ fn another_thread_disables() {
         let table: KindOf<'_> = KindOf::warm(&cx, &[]);
         set_pool(&cx, 2, 1);
         let keys = [Key::at(0, 0), Key::at(8, 0)];
-        let (inserted, ()) = race(
+        let (inserted, disabler_won) = race(
             || cx.parallel_map(&keys, |&key| table.intern(key)),
-            || cx.disable_multithreading(),
+            || (cx.disable_multithreading(), table.intern(keys[1])).1,
         );
-        assert_eq!(inserted, [true; 2]);
+        assert_eq!(inserted, [true, !disabler_won]);
         assert!(matches!(state(&cx), State::Off | State::Locking));
         sometimes("the change waits for an item", waited());
     });
