@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use uniquer_harness::memory::CountingAllocator;
 use uniquer_harness::plan::{Plan, Suite};
@@ -55,6 +55,10 @@ fn main() -> Result<()> {
         return sample::run(orders, &entrants);
     }
 
+    ensure!(
+        !options.publish || options.from_csv.is_some() || options.plan.is_complete(),
+        "--publish replaces every published figure, so it needs --mode full and no filter"
+    );
     let out = options
         .out
         .unwrap_or_else(|| workspace::root().join("target/benchmarks"));

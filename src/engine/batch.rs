@@ -10,7 +10,8 @@ use super::shape::InternClone;
 use super::view::View;
 use crate::CapacityError;
 
-/// From this many entries or so, a table has outgrown the caches and prefetching pays.
+/// From this many entries or so, a table has outgrown the caches and prefetching pays. In a
+/// smaller one, the few names that real code mostly uses stay cached.
 const PREFETCH_FROM: u32 = 1 << 19;
 /// The values between one stage and the next: enough to hide the memory's latency.
 const LAG: usize = 16;
@@ -42,24 +43,26 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     {
         // Filling and draining the pipeline would cost a few values more than it saves them.
         let is_long = values.size_hint().1.is_none_or(|most| most >= LAG);
-        let mut is_large = is_long && self.table.index_end() >= PREFETCH_FROM;
-        while !is_large {
-            let Some((hash, value)) = values.next() else {
-                return Ok(());
-            };
-            let mut miss = Miss::Locking;
-            each(match self.guess(hash, value, &mut miss) {
-                Some(entry) => entry.id,
-                None => {
-                    let id = self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?;
-                    if F::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
-                        // SAFETY: the table is this view's.
-                        self.table = unsafe { self.family.own_table_over(self.table) };
-                    }
-                    is_large = is_long && id.index() >= PREFETCH_FROM;
-                    id
+        if !is_long || self.table.index_end() < PREFETCH_FROM {
+            loop {
+                let Some((hash, value)) = values.next() else {
+                    return Ok(());
+                };
+                let mut miss = Miss::Locking;
+                if let Some(entry) = self.guess(hash, value, &mut miss) {
+                    each(entry.id);
+                    continue;
                 }
-            });
+                let id = self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?;
+                each(id);
+                if F::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
+                    // SAFETY: the table is this view's.
+                    self.table = unsafe { self.family.own_table_over(self.table) };
+                }
+                if is_long && id.index() >= PREFETCH_FROM {
+                    break;
+                }
+            }
         }
         self.intern_pipelined(values.fuse(), each)
     }
@@ -111,19 +114,15 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
             {
                 in_flight -= 1;
                 // SAFETY: see the field.
-                each(
-                    match guess.and_then(|locator| unsafe { table.entry_if(locator, value) }) {
-                        Some(entry) => entry.id,
-                        None => {
-                            let miss = if mode.load().is_on() {
-                                Miss::Locking
-                            } else {
-                                Miss::Plain
-                            };
-                            self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?
-                        }
-                    },
-                );
+                let hit = guess.and_then(|locator| unsafe { table.entry_if(locator, value) });
+                each(match hit {
+                    Some(entry) => entry.id,
+                    None => {
+                        let is_on = mode.load().is_on();
+                        let miss = if is_on { Miss::Locking } else { Miss::Plain };
+                        self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?
+                    }
+                });
             }
             step = step.wrapping_add(1);
         }

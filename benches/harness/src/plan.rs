@@ -20,7 +20,7 @@ pub enum Mode {
     Smoke,
     /// About two minutes.
     Quick,
-    /// About twelve minutes and 6 GB of memory, with tables of 15 million entries.
+    /// About seventeen minutes and 6 GB of memory, with tables of 15 million entries.
     Full,
 }
 
@@ -107,6 +107,13 @@ impl Plan {
             Suite::Kinds | Suite::Writes => unfiltered && self.mode != Mode::Smoke,
             _ => true,
         }
+    }
+
+    /// Whether this is a full run with nothing left out.
+    pub fn is_complete(&self) -> bool {
+        let is_filtered = !(self.suite.is_empty() && self.load.is_empty())
+            || !(self.subject.is_empty() && self.threads.is_empty());
+        self.mode == Mode::Full && !is_filtered
     }
 
     /// How long a repeatable measurement should last.
@@ -305,7 +312,7 @@ impl Plan {
         // The quick loads are the noisy ones, so they get the last of the time.
         let mut order: Vec<_> = (0..benches.len()).collect();
         order.sort_by_key(|&index| benches[index].round_time);
-        let limit = Duration::from_secs(if self.mode == Mode::Full { 660 } else { 110 });
+        let limit = Duration::from_secs(if self.mode == Mode::Full { 960 } else { 110 });
         for index in order.repeat(self.rounds() - 1) {
             let bench = &mut benches[index];
             if self.rounds.is_some()

@@ -172,7 +172,8 @@ impl<K: Key + InternClone + ?Sized> Subject<K> for Exclusive<K> {
 }
 
 /// A context that is frozen after the fill, so that a scope's hits find their keys in the base.
-pub struct InBase<K: ?Sized, Call>(pub Via<K, K, Context, Call>);
+/// The function then prepares the scope.
+pub struct InBase<K: ?Sized, Call>(pub Via<K, K, Context, Call>, pub fn(&Context));
 
 impl<K: Key + InternClone + ?Sized, Call: Fn(&Context, &K) -> Id<K> + Sync + 'static> Subject<K>
     for InBase<K, Call>
@@ -189,6 +190,7 @@ impl<K: Key + InternClone + ?Sized, Call: Fn(&Context, &K) -> Id<K> + Sync + 'st
 
     fn after_fill(&mut self) {
         self.0.table = std::mem::take(&mut self.0.table).freeze().scope();
+        self.1(&self.0.table);
     }
 }
 

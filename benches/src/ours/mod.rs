@@ -63,17 +63,27 @@ fn calls_for_any_key<K: Key + InternClone + ?Sized>() -> [[Entrant; 2]; 8] {
         both_modes("scope", move |locking| {
             in_context(context(locking).freeze().scope())
         }),
-        both_modes("scope-base", move |locking| {
-            // A call of its own, so that it has one call site like every other subject.
-            InBase(Via::new(context(locking), |cx: &Context, key: &K| {
-                cx.intern(key)
-            }))
-        }),
+        in_base::<K>("scope-base", |_| {}),
     ]
 }
 
-fn calls_for_one_key() -> [[Entrant; 2]; 8] {
+fn calls_for_one_key() -> [[Entrant; 2]; 10] {
+    // A constructor that fails gives the scope its table, and adds no entry.
+    const REFUSAL: CapacityError = CapacityError::Storage;
     [
+        in_base::<str>("scope-base-used", |cx| {
+            assert!(
+                cx.try_intern_with::<str, &str, _>("", || Err(REFUSAL))
+                    .is_err()
+            );
+        }),
+        in_base::<Node>("scope-base-used", |cx| {
+            let key = Node::default();
+            assert!(
+                cx.try_intern_with::<Node, Node, _>(&key, || Err(REFUSAL))
+                    .is_err()
+            );
+        }),
         call("intern_with", |table: &Interner<str>, key: &str| {
             table.intern_with(key, || key).id()
         }),
@@ -108,6 +118,14 @@ fn calls_for_one_key() -> [[Entrant; 2]; 8] {
             Via::new(context(locking), |cx: &Context, key: &[u32]| cx.intern(key))
         }),
     ]
+}
+
+/// Hits in a scope's base.
+fn in_base<K: Key + InternClone + ?Sized>(name: &str, prepare: fn(&Context)) -> [Entrant; 2] {
+    let call = |cx: &Context, key: &K| cx.intern(key);
+    both_modes(name, move |locking| {
+        InBase(Via::new(context(locking), call), prepare)
+    })
 }
 
 /// A context that starts no threads.

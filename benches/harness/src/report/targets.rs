@@ -10,7 +10,7 @@ use crate::subject::Role::{
     self, Baseline, Concurrent, Interface, InterfaceOff, LowLatency, Single,
 };
 
-/// The loads of the first, narrower targets.
+/// One cached and one large load each, of names and of structs.
 const CORE_LOADS: [&str; 4] = [
     "rust-idents",
     "names-1.5m",
@@ -314,6 +314,16 @@ fn against_others(cells: &Cells<'_>) -> Vec<Target> {
             calls.against_named("uniquer-off", &["rodeo", "string-interner"]),
         ),
         target(
+            "Locking off, over those two, on fills",
+            MeanAtLeast(1.0),
+            (cells.of(&[Fill])).against_named("uniquer-off", &["rodeo", "string-interner"]),
+        ),
+        target(
+            "Locking off, over those two, on hits",
+            MeanAtLeast(1.0),
+            (cells.of(&[Hit])).against_named("uniquer-off", &["rodeo", "string-interner"]),
+        ),
+        target(
             "A hit against the floor, up to 10,000 entries, on one thread",
             EachAtMost(1.7),
             cached_hits.against_named("uniquer", &["floor"]),
@@ -354,6 +364,11 @@ fn against_ourselves(cells: &Cells<'_>) -> Vec<Target> {
         .charted("hits on two threads, over one thread"),
         target(
             "A fill with locking off, over locking on",
+            MeanAtLeast(1.0),
+            cells.of(&[Fill]).against_named("uniquer-off", &["uniquer"]),
+        ),
+        target(
+            "A fill with locking off, over locking on, in every cell",
             EachAtLeast(1.0),
             cells.of(&[Fill]).against_named("uniquer-off", &["uniquer"]),
         ),
