@@ -88,6 +88,7 @@ fn mistakes_are_named() {
             ["--cpp", "no-such-folder"],
             "no-such-folder is not a folder",
         ),
+        (["--publish", "--rounds=1"], "needs --mode full"),
         (["--from-csv", "no-such-file"], "cannot read no-such-file"),
     ] {
         let output = run(out.path(), &arguments);

@@ -111,9 +111,8 @@ impl Plan {
 
     /// Whether this is a full run with nothing left out.
     pub fn is_complete(&self) -> bool {
-        let is_filtered = !(self.suite.is_empty() && self.load.is_empty())
-            || !(self.subject.is_empty() && self.threads.is_empty());
-        self.mode == Mode::Full && !is_filtered
+        let (suites, threads) = (self.suite.len(), self.threads.len());
+        self.mode == Mode::Full && suites + threads + self.load.len() + self.subject.len() == 0
     }
 
     /// How long a repeatable measurement should last.
