@@ -172,15 +172,14 @@ macro_rules! interning_methods {
 
         /// Interns `values` in order, and passes each one's handle to `each`. In a table that has
         /// outgrown the caches, this prefetches and is much faster than a loop.
-        #[inline]
+        #[inline(always)]
         #[track_caller]
         pub fn intern_batch<'value, $($T)?>(
             &self,
             values: impl IntoIterator<Item = &'value T>,
             each: impl FnMut(Id<T>),
         ) where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
-            let hashed = values.into_iter().map(#[inline(always)] |value| (self.hash_of(value), value));
-            or_panic(self.view().intern_batch(hashed, each));
+            self.view().intern_batch(values.into_iter(), &self.hasher, each);
         }
     };
 }

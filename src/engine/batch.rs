@@ -1,5 +1,6 @@
 //! Interning many values at once, with their cache misses overlapped.
 
+use std::hash::BuildHasher;
 use std::iter::FusedIterator;
 
 use super::bucket::{Hash32, prefetch};
@@ -8,7 +9,6 @@ use super::index::Miss;
 use super::mode::Family;
 use super::shape::InternClone;
 use super::view::View;
-use crate::CapacityError;
 
 /// From this many entries or so, a table has outgrown the caches and prefetching pays. In a
 /// smaller one, the few names that real code mostly uses stay cached.
@@ -32,28 +32,25 @@ struct InFlight<'value, T: ?Sized> {
 
 impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     /// Interns `values` in order.
-    #[inline]
+    #[inline(always)]
+    #[track_caller]
     pub(crate) fn intern_batch<'value>(
         mut self,
-        mut values: impl Iterator<Item = (Hash32, &'value T)>,
+        mut values: impl Iterator<Item = &'value T>,
+        hasher: &impl BuildHasher,
         mut each: impl FnMut(Id<T>),
-    ) -> Result<(), CapacityError>
-    where
+    ) where
         T: 'value,
     {
         // Filling and draining the pipeline would cost a few values more than it saves them.
         let is_long = values.size_hint().1.is_none_or(|most| most >= LAG);
         if !is_long || self.table.index_end() < PREFETCH_FROM {
             loop {
-                let Some((hash, value)) = values.next() else {
-                    return Ok(());
+                let Some((miss, hash, value)) = self.pass_hits(&mut values, hasher, &mut each)
+                else {
+                    return;
                 };
-                let mut miss = Miss::Locking;
-                if let Some(entry) = self.guess(hash, value, &mut miss) {
-                    each(entry.id);
-                    continue;
-                }
-                let id = self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?;
+                let id = self.intern_clone_after::<Id<T>>(miss, hash, value);
                 each(id);
                 if F::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
                     // SAFETY: the table is this view's.
@@ -64,19 +61,56 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
                 }
             }
         }
-        self.intern_pipelined(values.fuse(), each)
+        self.intern_pipelined(values.fuse(), hasher, each);
+    }
+
+    /// Passes on the handles of `values`, up to the first that a guess does not find.
+    #[inline(always)]
+    fn pass_hits<'value>(
+        self,
+        values: &mut impl Iterator<Item = &'value T>,
+        hasher: &impl BuildHasher,
+        each: &mut impl FnMut(Id<T>),
+    ) -> Option<(Miss, Hash32, &'value T)>
+    where
+        T: 'value,
+    {
+        let mut miss = Miss::Locking;
+        // The trie's entries hold in any mode, so a run of hits reads the mode and the directory once.
+        if self.family.mode().load().is_on() && self.table.base().is_none() {
+            let directory = self.table.raw.index.trie.directory();
+            loop {
+                let value = values.next()?;
+                let hash = Hash32::of(value, hasher);
+                let guess = directory.bucket(hash).guess(hash);
+                // SAFETY: the trie holds only this table's published words.
+                match guess.and_then(|locator| unsafe { self.table.entry_if(locator, value) }) {
+                    Some(entry) => each(entry.id),
+                    None => return Some((miss, hash, value)),
+                }
+            }
+        }
+        loop {
+            let value = values.next()?;
+            let hash = Hash32::of(value, hasher);
+            match self.guess(hash, value, &mut miss) {
+                Some(entry) => each(entry.id),
+                None => return Some((miss, hash, value)),
+            }
+        }
     }
 
     /// Each value passes through four stages, at least `LAG` apart: prefetch its bucket; read that,
-    /// and prefetch the record or the next bucket; the same again if need be; compare. It is out of
-    /// line to leave the small loop its registers.
-    #[inline(never)]
+    /// and prefetch the record or the next bucket; the same again if need be; compare. It is in
+    /// line so that what `each` captures can stay in registers.
+    #[inline(always)]
+    #[track_caller]
     fn intern_pipelined<'value>(
         self,
-        mut values: impl FusedIterator<Item = (Hash32, &'value T)>,
+        mut values: impl FusedIterator<Item = &'value T>,
+        hasher: &impl BuildHasher,
         mut each: impl FnMut(Id<T>),
-    ) -> Result<(), CapacityError>
-    where
+    ) where
         T: 'value,
     {
         let (table, index) = (self.table, &self.table.raw.index);
@@ -85,18 +119,22 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
         let mut ring = [const { None }; RING];
         let (mut step, mut in_flight) = (0_usize, 0_usize);
         loop {
-            let newest = values.next().map(|(hash, value)| {
-                index.prefetch(mode, hash);
-                in_flight += 1;
-                InFlight {
-                    value,
-                    hash,
-                    guess: None,
-                    step: 0,
-                }
-            });
+            let newest = values.next().map(
+                #[inline(always)]
+                |value| {
+                    let hash = Hash32::of(value, hasher);
+                    index.prefetch(mode, hash);
+                    in_flight += 1;
+                    InFlight {
+                        value,
+                        hash,
+                        guess: None,
+                        step: 0,
+                    }
+                },
+            );
             if in_flight == 0 {
-                return Ok(());
+                return;
             }
             let oldest = std::mem::replace(&mut ring[step % RING], newest);
             for lags in [1, 2] {
@@ -120,7 +158,7 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
                     None => {
                         let is_on = mode.load().is_on();
                         let miss = if is_on { Miss::Locking } else { Miss::Plain };
-                        self.intern_clone_after::<Result<Id<T>, _>>(miss, hash, value)?
+                        self.intern_clone_after::<Id<T>>(miss, hash, value)
                     }
                 });
             }

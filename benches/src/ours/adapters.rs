@@ -148,6 +148,7 @@ impl<K: Key + InternClone + ?Sized> Subject<K> for Batch<K> {
         |key| self.0.intern(key)
     }
 
+    #[inline]
     fn intern_all<'k>(&self, keys: impl Iterator<Item = &'k K>, each: impl FnMut(Id<K>)) {
         self.0.intern_batch(keys, each);
     }
