@@ -17,7 +17,8 @@ fn a_conversion_fails_with_an_error() {
     for wrap in wrappers {
         let mut cx = IrContext::new();
         let source = |width| wrap(&cx, &[cx.index_type(), signless(&cx, width)]);
-        let sources: Vec<_> = (1..5000).map(source).collect();
+        // The 14,000 types so far and their 7,000 conversions lie on both sides of a page's end.
+        let sources: Vec<_> = (1..7000).map(source).collect();
         cx.set_memory_limit(Some(cx.memory_usage()));
 
         let mut converter = lowering(&cx);
