@@ -5,6 +5,7 @@ use std::hash::Hash;
 use equivalent::Equivalent;
 
 use crate::HeaderSlice;
+use crate::engine::same_items;
 
 /// Stands for a [`HeaderSlice`], and hashes as one.
 #[derive(Hash)]
@@ -14,8 +15,8 @@ pub(crate) struct HeaderKey<'a, H, I> {
 }
 
 impl<H: Eq, I: Eq> Equivalent<HeaderSlice<H, I>> for HeaderKey<'_, H, I> {
-    #[inline]
+    #[inline(always)]
     fn equivalent(&self, value: &HeaderSlice<H, I>) -> bool {
-        self.header == value.header && *self.slice == value.slice
+        self.header == value.header && same_items(self.slice, &value.slice)
     }
 }

@@ -187,11 +187,13 @@ macro_rules! interning_methods {
 /// Interning a slice from an iterator.
 macro_rules! list_methods {
     ([$($generics:tt)*]) => {
-        /// Interns the list of `items`. Up to 16 are gathered without a heap allocation.
+        /// Interns the list of `items`. Up to 64 are gathered without a heap allocation, or up to
+        /// 16 if an item has more than 16 bytes.
         #[inline]
         #[track_caller]
         pub fn intern_iter<$($generics)*>(&self, items: impl IntoIterator<Item = I>) -> Entry<'_, [I]> {
-            or_panic(self.intern_items(items.into_iter().map(Ok::<_, CapacityError>)))
+            let items = items.into_iter().map(Ok::<_, CapacityError>);
+            or_panic(crate::engine::intern_items(items, &self.hasher, #[inline(always)] || self.view()))
         }
 
         /// As [`intern_iter`](Self::intern_iter), for items that can fail.
@@ -203,35 +205,7 @@ macro_rules! list_methods {
             &self,
             items: impl IntoIterator<Item = Result<I, E>>,
         ) -> Result<Entry<'_, [I]>, E> {
-            self.intern_items(items.into_iter())
-        }
-
-        #[inline(always)]
-        fn intern_items<$($generics)* E: From<CapacityError>>(
-            &self,
-            mut items: impl Iterator<Item = Result<I, E>>,
-        ) -> Result<Entry<'_, [I]>, E> {
-            let mut list = arrayvec::ArrayVec::new();
-            while let Some(item) = items.next() {
-                if let Err(full) = list.try_push(item?) {
-                    let gathered = list.into_iter().chain([full.element()]);
-                    return self.intern_long_list(gathered.collect(), items);
-                }
-            }
-            let key = crate::engine::Gathered(&mut list);
-            Ok(self.view().intern_consuming::<crate::engine::Gathered<'_, I>, _, _>(self.hash_of(&key), key, |key| key)?)
-        }
-
-        #[inline(never)]
-        fn intern_long_list<$($generics)* E: From<CapacityError>>(
-            &self,
-            mut list: Vec<I>,
-            rest: impl Iterator<Item = Result<I, E>>,
-        ) -> Result<Entry<'_, [I]>, E> {
-            for item in rest {
-                list.push(item?);
-            }
-            Ok(self.view().intern_consuming::<[I], _, _>(self.hash_of(&list[..]), list, |list| list)?)
+            crate::engine::intern_items(items.into_iter(), &self.hasher, #[inline(always)] || self.view())
         }
     };
 }

@@ -65,7 +65,7 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     }
 
     /// Passes on the handles of `values`, up to the first that a guess does not find.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pass_hits<'value>(
         self,
         values: &mut impl Iterator<Item = &'value T>,
@@ -103,7 +103,7 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     /// Each value passes through four stages, at least `LAG` apart: prefetch its bucket; read that,
     /// and prefetch the record or the next bucket; the same again if need be; compare. It is in
     /// line so that what `each` captures can stay in registers.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     fn intern_pipelined<'value>(
         self,

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use super::bytes::Cover;
+use super::bytes::Run;
 use super::hasher::{DefaultHashBuilder, fold};
 use super::replay::hash_in_line;
 use super::sync::{Acquire, AtomicU64, Relaxed, Release, TINY};
@@ -18,10 +18,10 @@ const FROZEN: u64 = 1 << 32;
 pub(crate) struct Hash32(u32);
 
 impl Hash32 {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn of<S: BuildHasher>(key: &(impl ?Sized + Hash), hasher: &S) -> Self {
         let mut state = hasher.build_hasher();
-        hash_in_line(key, &mut state, Cover::of);
+        hash_in_line(key, Run::of(key), &mut state);
         let hash = state.finish();
         let mixed = if typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>() {
             // Either half alone spreads consecutive integers badly under one seed in a hundred.

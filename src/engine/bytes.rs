@@ -9,72 +9,139 @@ pub(super) enum Cover {
     Four([u64; 4]),
 }
 
-impl Cover {
-    /// The cover of 1 to 32 bytes.
+/// The bytes of text, or of a list of integers.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub(super) bytes: &'a [u8],
+    /// The size of the items, if they were written one by one a moment ago. A read that spans two
+    /// such writes waits until every earlier instruction has finished, the last call's cache misses
+    /// included.
+    fresh_items: Option<usize>,
+}
+
+impl<'a> Run<'a> {
     #[inline(always)]
-    pub(super) fn of(bytes: &[u8]) -> Option<Self> {
-        Self::reading(bytes, |word| u64::from_le_bytes(*word))
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            fresh_items: None,
+        }
     }
 
-    /// The same, with another way to `read` a little-endian word.
+    /// The run of `key`, if it is text or a list of integers, whose `==` compares their bytes.
     #[inline(always)]
-    pub(super) fn reading(bytes: &[u8], read: impl Fn(&[u8; 8]) -> u64) -> Option<Self> {
-        let len = bytes.len();
+    pub(super) fn of<Q: ?Sized>(key: &'a Q) -> Option<Self> {
+        let key_type = typeid::of::<Q>();
+        macro_rules! is_list_of {
+            ($($integer:ty)*) => { $(key_type == TypeId::of::<[$integer]>())||* };
+        }
+        let is_text = key_type == TypeId::of::<str>();
+        let is_bytewise = is_text || is_list_of!(u8 u16 u32 u64 usize i8 i16 i32 i64);
+        let (start, size) = (ptr::from_ref(key).cast(), size_of_val(key));
+        // SAFETY: these types have no padding and no interior mutability.
+        is_bytewise.then(|| Self::new(unsafe { slice::from_raw_parts(start, size) }))
+    }
+
+    /// As `of`, for items that were written a moment ago.
+    #[inline(always)]
+    pub(super) fn of_fresh<I>(items: &'a [I]) -> Option<Self> {
+        Some(Self {
+            fresh_items: Some(size_of::<I>()),
+            ..Self::of(items)?
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn is_fresh(self) -> bool {
+        self.fresh_items.is_some()
+    }
+
+    /// Up to eight of the run's bytes as a little-endian number.
+    #[inline(always)]
+    pub(super) fn read<const BYTES: usize>(self, chunk: &[u8; BYTES]) -> u64 {
+        match self.fresh_items {
+            Some(size) if size <= BYTES => match size {
+                1 => read_in_pieces(chunk, u8::from_le),
+                2 => read_in_pieces(chunk, u16::from_le),
+                4 => read_in_pieces(chunk, u32::from_le),
+                _ => read_in_pieces(chunk, u64::from_le),
+            },
+            _ => {
+                let mut word = [0; 8];
+                word[..BYTES].copy_from_slice(chunk);
+                u64::from_le_bytes(word)
+            }
+        }
+    }
+
+    /// The cover of 1 to 32 bytes.
+    #[inline(always)]
+    pub(super) fn cover(self) -> Option<Cover> {
+        let (bytes, len) = (self.bytes, self.bytes.len());
         Some(if len >= 8 {
-            let [first, last] = [read(bytes.first_chunk()?), read(bytes.last_chunk()?)];
+            let first = self.read::<8>(bytes.first_chunk()?);
+            let last = self.read::<8>(bytes.last_chunk()?);
             if len <= 16 {
-                Self::Two([first, last])
+                Cover::Two([first, last])
             } else if len <= 32 {
-                let inner = [bytes[8..].first_chunk()?, bytes[len - 16..].first_chunk()?];
-                Self::Four([first, read(inner[0]), read(inner[1]), last])
+                let second = self.read::<8>(bytes[8..].first_chunk()?);
+                let third = self.read::<8>(bytes[len - 16..].first_chunk()?);
+                Cover::Four([first, second, third, last])
             } else {
                 return None;
             }
-        } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-            Self::Two([
-                u32::from_le_bytes(first).into(),
-                u32::from_le_bytes(last).into(),
-            ])
+        } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            Cover::Two([self.read::<4>(first), self.read::<4>(last)])
         } else {
-            let ends = u16::from_le_bytes([*bytes.first()?, bytes[len - 1]]);
-            Self::Two([ends.into(), bytes[len / 2].into()])
+            let (first, last) = (
+                self.read::<1>(bytes.first_chunk()?),
+                self.read::<1>(bytes.last_chunk()?),
+            );
+            Cover::Two([first | last << 8, bytes[len / 2].into()])
         })
     }
-}
 
-/// The bytes of `key`, if it is text or a list of integers of type `T`, whose `==` compares them.
-#[inline(always)]
-pub(super) fn bytes_of<T: ?Sized, Q: ?Sized>(key: &Q) -> Option<&[u8]> {
-    let key_type = typeid::of::<Q>();
-    macro_rules! is_any_of {
-        ($($type:ty),*) => { $(key_type == TypeId::of::<$type>())||* };
-    }
-    let is_bytewise = is_any_of!(
-        str,
-        [u8],
-        [u16],
-        [u32],
-        [u64],
-        [usize],
-        [i8],
-        [i16],
-        [i32],
-        [i64]
-    );
-    // SAFETY: these types have no padding and no interior mutability.
-    (is_bytewise && key_type == typeid::of::<T>())
-        .then(|| unsafe { slice::from_raw_parts(ptr::from_ref(key).cast(), size_of_val(key)) })
-}
-
-/// `left == right` for runs of one length, given the left one's cover.
-#[inline(always)]
-pub(super) fn are_equal(left: &[u8], cover: Option<Cover>, right: &[u8]) -> bool {
-    match (cover, Cover::of(right)) {
-        (Some(Cover::Two([a, b])), Some(Cover::Two([w, x]))) => a == w && b == x,
-        (Some(Cover::Four([a, b, c, d])), Some(Cover::Four([w, x, y, z]))) => {
-            (a ^ w) | (b ^ x) | (c ^ y) | (d ^ z) == 0
+    /// Compares with `other`, which is as long.
+    #[inline(always)]
+    pub(super) fn equals(self, other: &[u8]) -> bool {
+        match (self.cover(), Run::new(other).cover()) {
+            (Some(Cover::Two([a, b])), Some(Cover::Two([w, x]))) => a == w && b == x,
+            (Some(Cover::Four([a, b, c, d])), Some(Cover::Four([w, x, y, z]))) => {
+                (a ^ w) | (b ^ x) | (c ^ y) | (d ^ z) == 0
+            }
+            // `memcmp` can take a hundred nanoseconds over an empty slice's dangling pointer.
+            _ => self.bytes.is_empty() || self.bytes == other,
         }
-        // `memcmp` can take a hundred nanoseconds over an empty slice's dangling pointer.
-        _ => left.is_empty() || left == right,
     }
+}
+
+/// `left == right`, in line for short lists of integers.
+#[inline(always)]
+pub(crate) fn same_items<I: Eq>(left: &[I], right: &[I]) -> bool {
+    match (Run::of(left), Run::of(right)) {
+        (Some(left), Some(Run { bytes: right, .. })) => {
+            left.bytes.len() == right.len() && left.equals(&right[..left.bytes.len()])
+        }
+        _ => left == right,
+    }
+}
+
+/// Reads `chunk` one `Piece`, an unsigned integer, at a time.
+#[inline(always)]
+fn read_in_pieces<Piece: Into<u64>, const BYTES: usize>(
+    chunk: &[u8; BYTES],
+    from_le: impl Fn(Piece) -> Piece,
+) -> u64 {
+    #[repr(C, packed)]
+    struct Unaligned<Piece>(Piece);
+
+    let pieces = chunk.as_ptr().cast::<Unaligned<Piece>>();
+    let mut word = 0;
+    for at in 0..BYTES / size_of::<Piece>() {
+        // SAFETY: the piece lies in the chunk, and any bytes are an integer. The read is volatile
+        // only so that the compiler does not join it to the next.
+        let piece = unsafe { pieces.add(at).read_volatile() }.0;
+        word |= from_le(piece).into() << (8 * size_of::<Piece>() * at);
+    }
+    word
 }

@@ -32,7 +32,7 @@ impl<T: ?Sized + Shape> Placement<T> {
     ///
     /// # Safety
     /// `store` holds `T`, and `heap` and `worker` are its table's.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn write(
         source: impl Source<T>,
         worker: OwnWorker<'_>,
@@ -84,7 +84,7 @@ impl<T: ?Sized + Shape> Placement<T> {
     ///
     /// # Safety
     /// It was written to `store`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn commit(self, store: &Store) {
         // SAFETY: `write` took the index from this store.
         let word: &AtomicU32 = unsafe { store.mark::<T>(self.index) };

@@ -1,75 +1,134 @@
-//! A short list that was just gathered from an iterator, as a key.
-//!
-//! A read that spans two recent writes waits until every earlier instruction has finished, the last
-//! call's cache misses included. So 32-bit items, which a slice reads in pairs, are read singly.
+//! Interning a list that comes from an iterator.
 
-use std::hash::{Hash, Hasher};
-use std::ptr;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use arrayvec::ArrayVec;
 use equivalent::Equivalent;
 
-use super::bytes::{Cover, are_equal, bytes_of};
+use super::bucket::Hash32;
+use super::bytes::Run;
+use super::handle::Entry;
+use super::mode::Family;
 use super::replay::hash_in_line;
-use super::shape::Emplace;
+use super::shape::{Emplace, emplace_items};
+use super::view::View;
+use crate::CapacityError;
 
-/// Stands for the slice of its items, and hashes as that.
-pub(crate) struct Gathered<'list, I>(pub(crate) &'list mut ArrayVec<I, 16>);
+/// The most items for which a size hint reserves room, since an iterator may fail long before.
+const TRUSTED_HINT: usize = 1 << 12;
 
-/// The bytes of `items`, if they are 32-bit integers.
+/// Interns the list of `items` in the table of `view`, which is called once they are all there.
 #[inline(always)]
-fn narrow_bytes<I>(items: &[I]) -> Option<&[u8]> {
-    bytes_of::<[I], [I]>(items).filter(|_| size_of::<I>() == 4)
+pub(crate) fn intern_items<'a, I: Hash + Eq + 'a, F: Family + 'a, E: From<CapacityError>>(
+    items: impl Iterator<Item = Result<I, E>>,
+    hasher: &impl BuildHasher,
+    view: impl FnOnce() -> View<'a, [I], F>,
+) -> Result<Entry<'a, [I]>, E> {
+    // The list stays on the stack while the iterator runs, and that may be a deep recursion.
+    if const { size_of::<I>() <= 16 } {
+        gather::<I, F, E, 64>(items, hasher, view)
+    } else {
+        gather::<I, F, E, 16>(items, hasher, view)
+    }
 }
 
 #[inline(always)]
-fn narrow_cover(bytes: &[u8]) -> Option<Cover> {
-    Cover::reading(bytes, |word| {
-        // SAFETY: these are four of the word's bytes, in a type with no alignment. The reads are
-        // volatile only so that the compiler does not join them.
-        let half = |at: usize| unsafe { word.as_ptr().add(at).cast::<Half>().read_volatile() }.0;
-        u64::from(u32::from_le(half(0))) | u64::from(u32::from_le(half(4))) << 32
-    })
+fn gather<'a, I: Hash + Eq + 'a, F: Family + 'a, E: From<CapacityError>, const ROOM: usize>(
+    mut items: impl Iterator<Item = Result<I, E>>,
+    hasher: &impl BuildHasher,
+    view: impl FnOnce() -> View<'a, [I], F>,
+) -> Result<Entry<'a, [I]>, E> {
+    let mut list = ArrayVec::<I, ROOM>::new();
+    let hash = 'gathered: {
+        // Where a short list ends, its length is a constant, and hashing it needs no loop.
+        macro_rules! end_at {
+            ($($len:literal)*) => {$(
+                let Some(item) = items.next() else {
+                    break 'gathered hash_first::<$len, I>(&list, hasher);
+                };
+                list.push(item?);
+            )*};
+        }
+        end_at!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        while let Some(item) = items.next() {
+            if let Err(full) = list.try_push(item?) {
+                std::hint::cold_path();
+                return gather_on_heap(&mut list, full.element(), items, hasher, view);
+            }
+        }
+        hash_list(list.as_slice(), hasher)
+    };
+    let key = Gathered(&mut list);
+    Ok(view().intern_consuming::<Gathered<'_, I, ROOM>, _, _>(hash, key, |key| key)?)
 }
 
-#[repr(C, packed)]
-struct Half(u32);
+#[inline(never)]
+fn gather_on_heap<
+    'a,
+    I: Hash + Eq + 'a,
+    F: Family + 'a,
+    E: From<CapacityError>,
+    const ROOM: usize,
+>(
+    first: &mut ArrayVec<I, ROOM>,
+    next: I,
+    rest: impl Iterator<Item = Result<I, E>>,
+    hasher: &impl BuildHasher,
+    view: impl FnOnce() -> View<'a, [I], F>,
+) -> Result<Entry<'a, [I]>, E> {
+    let mut list = Vec::with_capacity(ROOM + 1 + rest.size_hint().0.min(TRUSTED_HINT));
+    list.extend(first.take().into_inner().ok().expect("it is full"));
+    list.push(next);
+    for item in rest {
+        list.push(item?);
+    }
+    let hash = Hash32::of(list.as_slice(), hasher);
+    Ok(view().intern_consuming::<[I], _, _>(hash, list, |list| list)?)
+}
 
-impl<I: Hash> Hash for Gathered<'_, I> {
+/// Only a few integers are hashed in line. In the later ends of a list, which the compiler takes for
+/// cold, it would leave any other item's `hash_slice` a call with a loop.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn hash_first<const LEN: usize, I: Hash>(items: &[I], hasher: &impl BuildHasher) -> Hash32 {
+    let items: &[I; LEN] = items.first_chunk().expect("that many were gathered");
+    if LEN == 0 || size_of_val(items) <= 32 && Run::of(items.as_slice()).is_some() {
+        return Hash32::of(&Fresh(items), hasher);
+    }
+    hash_list(items, hasher)
+}
+
+/// Compiled once for slices, and once for each length of array.
+#[inline(never)]
+fn hash_list<I: Hash>(items: &(impl ?Sized + AsRef<[I]>), hasher: &impl BuildHasher) -> Hash32 {
+    Hash32::of(&Fresh(items.as_ref()), hasher)
+}
+
+/// Items that were written a moment ago. It hashes as their slice.
+struct Fresh<'list, I>(&'list [I]);
+
+impl<I: Hash> Hash for Fresh<'_, I> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        if size_of::<I>() == 4 {
-            hash_in_line(self.0.as_slice(), state, narrow_cover);
-        } else {
-            hash_in_line(self.0.as_slice(), state, Cover::of);
-        }
+        hash_in_line(self.0, Run::of_fresh(self.0), state);
     }
 }
 
-impl<I: Eq> Equivalent<[I]> for Gathered<'_, I> {
-    #[inline(always)]
-    fn equivalent(&self, stored: &[I]) -> bool {
-        let items = self.0.as_slice();
-        let (Some(key), Some(value)) = (narrow_bytes(items), narrow_bytes(stored)) else {
-            return items.len() == stored.len() && items.iter().zip(stored).all(|(a, b)| a == b);
-        };
-        key.len() == value.len() && are_equal(key, narrow_cover(key), &value[..key.len()])
-    }
-}
+/// Stands for the slice of its items, which move into the table on a miss.
+struct Gathered<'list, I, const ROOM: usize>(&'list mut ArrayVec<I, ROOM>);
 
-// SAFETY: it moves the items, which their container then forgets.
-unsafe impl<I> Emplace<[I]> for Gathered<'_, I> {
+impl<I, const ROOM: usize> Gathered<'_, I, ROOM> {
     #[inline(always)]
-    fn item_count(&self) -> usize {
+    fn len(&self) -> usize {
         self.0.len()
     }
+}
 
+impl<I: Eq, const ROOM: usize> Equivalent<[I]> for Gathered<'_, I, ROOM> {
+    /// Item by item, since `==` would read several fresh integers at once (see `Run`).
     #[inline(always)]
-    unsafe fn write(self, address: *mut u8) {
-        // SAFETY: the caller provides the memory for that many.
-        unsafe {
-            ptr::copy_nonoverlapping(self.0.as_ptr(), address.cast(), self.0.len());
-            self.0.set_len(0);
-        }
+    fn equivalent(&self, stored: &[I]) -> bool {
+        self.len() == stored.len() && self.0.iter().zip(stored).all(|(a, b)| a == b)
     }
 }
+
+emplace_items!([I, const ROOM: usize] Gathered<'_, I, ROOM> => [I], moving |key| key.0);

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use super::bytes::Cover;
+use super::bytes::{Cover, Run};
 
 /// The default hasher, with random seeds from [ahash](https://docs.rs/ahash). It is not
 /// cryptographic.
@@ -76,18 +76,18 @@ impl DefaultHasher {
             .wrapping_add(u64::from(u128::BITS - self.block_bits))
     }
 
-    /// `write`, given the cover of `bytes`.
     #[inline(always)]
-    pub(super) fn write_covered(&mut self, bytes: &[u8], cover: Option<Cover>) {
+    pub(super) fn write_run(&mut self, run: Run<'_>) {
         if self.block_bits != 0 {
             self.state = self.mixed_with_block();
         }
         // The length goes into the seed, where the key's bytes need not wait for it.
-        let (state, seed) = (self.state, self.seed.rotate_left(bytes.len() as u32));
-        let [left, right] = match cover {
+        let (state, seed) = (self.state, self.seed.rotate_left(run.bytes.len() as u32));
+        let [left, right] = match run.cover() {
             Some(Cover::Two([a, b])) => [a ^ state, b],
             Some(Cover::Four([a, b, c, d])) => [c ^ fold(a ^ state, b ^ seed), d],
-            None => lanes_of(bytes, state, seed).into(),
+            None if run.is_fresh() => lanes_of(run, state, seed).into(),
+            None => lanes_apart(run.bytes, state, seed).into(),
         };
         self.restart(fold(left, right ^ seed));
     }
@@ -128,7 +128,7 @@ impl Hasher for DefaultHasher {
 
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
-        self.write_covered(bytes, Cover::of(bytes));
+        self.write_run(Run::new(bytes));
     }
 
     #[inline(always)]
@@ -142,22 +142,33 @@ impl Hasher for DefaultHasher {
     }
 }
 
-/// Mixes a run that is empty or over 32 bytes long into two words.
 #[inline(never)]
-fn lanes_of(bytes: &[u8], state: u64, seed: u64) -> (u64, u64) {
+fn lanes_apart(bytes: &[u8], state: u64, seed: u64) -> (u64, u64) {
+    lanes_of(Run::new(bytes), state, seed)
+}
+
+/// Mixes a run that is empty or over 32 bytes long into two words.
+#[inline(always)]
+fn lanes_of(run: Run<'_>, state: u64, seed: u64) -> (u64, u64) {
+    let bytes = run.bytes;
     let Some(last) = bytes.last_chunk::<32>() else {
         return (state, 0);
     };
-    let mix = |(left, right): (u64, u64), block: &[u8; 32]| {
-        let word = |at: usize| u64::from_le_bytes(block.as_chunks().0[at]);
-        (
-            fold(word(0) ^ left, word(1) ^ seed),
-            fold(word(2) ^ right, word(3) ^ seed),
-        )
+    let mix = {
+        #[inline(always)]
+        |(left, right): (u64, u64), block: &[u8; 32]| {
+            let words = block.as_chunks::<8>().0;
+            (
+                fold(run.read(&words[0]) ^ left, run.read(&words[1]) ^ seed),
+                fold(run.read(&words[2]) ^ right, run.read(&words[3]) ^ seed),
+            )
+        }
     };
-    let blocks = bytes[..bytes.len() - 1].as_chunks().0;
-    let first = (state, state.rotate_left(23));
-    let (left, right) = mix(blocks.iter().fold(first, mix), last);
+    let mut lanes = (state, state.rotate_left(23));
+    for block in bytes[..bytes.len() - 1].as_chunks().0 {
+        lanes = mix(lanes, block);
+    }
+    let (left, right) = mix(lanes, last);
     // The seed has the length only modulo 64.
     (left, right.wrapping_add(bytes.len() as u64))
 }

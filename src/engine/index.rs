@@ -125,7 +125,7 @@ impl Index {
     }
 
     /// As `Trie::guess_ahead`, after a look in the plain map.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn guess_ahead(&self, mode: &Mode, hash: Hash32, step: &mut usize) -> Option<u32> {
         if let Some(worker) = self.own_plain_worker(mode)
             && let Some(locator) = worker.read_plain(|plain| plain.guess(hash))

@@ -1,5 +1,8 @@
 //! The engine: all of the crate's `unsafe`, behind a safe front. It knows nothing of symbols or
 //! pools. `docs/architecture.md` has a map of these modules and the protocol that they follow.
+//!
+//! The large steps of a call are `inline(always)` only outside debug builds. There each would keep
+//! room of its own in the frame, tens of kilobytes in all, while user code recurses above it.
 
 #![allow(unsafe_code)]
 
@@ -43,7 +46,8 @@ mod view;
 mod worker;
 
 pub(crate) use bucket::Hash32;
-pub(crate) use gathered::Gathered;
+pub(crate) use bytes::same_items;
+pub(crate) use gathered::intern_items;
 pub use handle::{Entry, Id, Interned};
 pub use hasher::{DefaultHashBuilder, DefaultHasher};
 pub(crate) use kinds::{FrozenKinds, Kinds};

@@ -25,7 +25,7 @@ pub(super) struct Inserter<'call> {
 impl Index {
     /// Publishes `word` and calls `commit` before lowering the flag, or returns false if the
     /// absence no longer holds or room must be made first. Runs no user code.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn publish(
         &self,
         inserter: Inserter<'_>,

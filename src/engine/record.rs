@@ -13,7 +13,7 @@ use std::slice;
 
 use equivalent::Equivalent;
 
-use super::bytes::{Cover, are_equal, bytes_of};
+use super::bytes::Run;
 use super::pages::Unit;
 use super::shape::Shape;
 
@@ -122,11 +122,11 @@ impl<T: ?Sized + Shape> Record<T> {
     /// The record is written.
     #[inline(always)]
     pub(super) unsafe fn holds<Q: ?Sized + Equivalent<T>>(self, key: &Q) -> bool {
-        let Some(key) = bytes_of::<T, Q>(key) else {
+        let Some(key) = Run::of(key).filter(|_| typeid::of::<Q>() == typeid::of::<T>()) else {
             // SAFETY: the caller's promise.
             return key.equivalent(unsafe { &*self.value() });
         };
-        let count = key.len() / T::ITEM_SIZE;
+        let count = key.bytes.len() / T::ITEM_SIZE;
         // SAFETY: a record of as many items has as many bytes. Every branch is on the key's
         // length, which is known long before the record has arrived.
         unsafe {
@@ -135,12 +135,7 @@ impl<T: ?Sized + Shape> Record<T> {
             } else {
                 self.item_count() == count
             };
-            has_count
-                && are_equal(
-                    key,
-                    Cover::of(key),
-                    slice::from_raw_parts(self.value_address(), key.len()),
-                )
+            has_count && key.equals(slice::from_raw_parts(self.value_address(), key.bytes.len()))
         }
     }
 

@@ -7,23 +7,23 @@ use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 use std::ptr;
 
-use super::bytes::{Cover, bytes_of};
+use super::bytes::Run;
 use super::hasher::DefaultHasher;
 
-/// `key.hash(state)`. `cover` must give what `Cover::of` does.
+/// `key.hash(state)`, given the key's run if it has one.
 #[inline(always)]
 pub(super) fn hash_in_line<K: ?Sized + Hash, H: Hasher>(
     key: &K,
+    run: Option<Run<'_>>,
     state: &mut H,
-    cover: impl FnOnce(&[u8]) -> Option<Cover>,
 ) {
     let is_default = typeid::of::<H>() == TypeId::of::<DefaultHasher>();
-    let Some(bytes) = bytes_of::<K, K>(key).filter(|_| is_default) else {
+    let Some(run) = run.filter(|_| is_default) else {
         return key.hash(state);
     };
     let mut calls = Calls::default();
     key.hash(&mut calls);
-    if calls.is_irregular || !calls.run.is_some_and(|run| ptr::eq(run, bytes)) {
+    if calls.is_irregular || !calls.run.is_some_and(|bytes| ptr::eq(bytes, run.bytes)) {
         return key.hash(state);
     }
     // SAFETY: `H` is that type, which has no lifetimes.
@@ -31,7 +31,7 @@ pub(super) fn hash_in_line<K: ?Sized + Hash, H: Hasher>(
     if let Some(length) = calls.length {
         state.write_usize(length);
     }
-    state.write_covered(bytes, cover(bytes));
+    state.write_run(run);
     if let Some(terminator) = calls.terminator {
         state.write_u8(terminator);
     }
@@ -73,24 +73,28 @@ mod tests {
 
     use super::*;
     use crate::DefaultHashBuilder;
-    use crate::engine::Gathered;
 
     #[test]
     fn gives_the_hash_that_a_custom_key_gets() {
-        fn check<K: ?Sized + Hash>(key: &K, custom: impl Hash) {
+        fn check<K: ?Sized + Hash>(key: &K, run: Option<Run<'_>>, custom: impl Hash) {
             let hasher = DefaultHashBuilder::default();
             let mut state = hasher.build_hasher();
-            hash_in_line(key, &mut state, Cover::of);
+            hash_in_line(key, Some(run.unwrap()), &mut state);
             assert_eq!(state.finish(), hasher.hash_one(custom));
+        }
+        fn check_list<I: Hash>(list: Vec<I>) {
+            check(&*list, Run::of(&*list), &list);
+            check(&*list, Run::of_fresh(&list), &list);
         }
         let mut rng = fastrand::Rng::with_seed(1);
         for len in 0..100 {
             let text: String = (0..len).map(|_| rng.alphabetic()).collect();
-            check(text.as_str(), &text);
-            check(text.as_bytes(), text.as_bytes().to_vec());
-            let numbers: Vec<_> = (0..len % 17).map(|_| rng.u32(..)).collect();
-            check(numbers.as_slice(), &numbers);
-            check(&Gathered(&mut numbers.iter().copied().collect()), &numbers);
+            check(&*text, Run::of(&*text), &text);
+            check_list((0..len).map(|_| rng.u8(..)).collect());
+            check_list((0..len).map(|_| rng.i16(..)).collect());
+            check_list((0..len).map(|_| rng.u32(..)).collect());
+            check_list((0..len).map(|_| rng.i64(..)).collect());
+            check_list((0..len).map(|_| rng.usize(..)).collect());
         }
     }
 }

@@ -139,6 +139,13 @@ unsafe impl<T> Emplace<T> for T {
 
 /// Implements [`Emplace`] for a source that has a `len`.
 macro_rules! emplace_items {
+    // Moves the items out of a vector of some sort, which then forgets them.
+    ([$($generics:tt)*] $source:ty => [$item:ty], moving |$items:pat_param| $vector:expr) => {
+        emplace_items!([$($generics)*] $source => [$item], |$items, to| {
+            to.cast::<$item>().copy_from_nonoverlapping($vector.as_ptr(), $vector.len());
+            $vector.set_len(0)
+        });
+    };
     ([$($generics:tt)*] $source:ty => $target:ty, |$items:pat_param, $address:ident| $write:expr) => {
         // SAFETY: each use below says how it writes `len` items.
         unsafe impl<$($generics)*> Emplace<$target> for $source {
@@ -157,6 +164,8 @@ macro_rules! emplace_items {
     };
 }
 
+pub(super) use emplace_items;
+
 // Copies the bytes.
 emplace_items!([] &str => str, |text, to| to.copy_from_nonoverlapping(text.as_ptr(), text.len()));
 emplace_items!([] String => str, |text, to| Emplace::<str>::write(text.as_str(), to));
@@ -164,16 +173,10 @@ emplace_items!([] String => str, |text, to| Emplace::<str>::write(text.as_str(),
 emplace_items!([T: Clone] &[T] => [T], |items, to| {
     (*<[MaybeUninit<T>]>::from_parts(to, items.len())).write_clone_of_slice(items)
 });
-// Moves the items, which their container then forgets.
+// Moves the array.
 emplace_items!([T, const N: usize] [T; N] => [T], |items, to| to.cast::<[T; N]>().write(items));
-emplace_items!([T] Vec<T> => [T], |mut items, to| {
-    to.cast::<T>().copy_from_nonoverlapping(items.as_ptr(), items.len());
-    items.set_len(0)
-});
-emplace_items!([T, const N: usize] SmallVec<[T; N]> => [T], |mut items, to| {
-    to.cast::<T>().copy_from_nonoverlapping(items.as_ptr(), items.len());
-    items.set_len(0)
-});
+emplace_items!([T] Vec<T> => [T], moving |mut items| items);
+emplace_items!([T, const N: usize] SmallVec<[T; N]> => [T], moving |mut items| items);
 
 // SAFETY: the slice, which may panic, goes first, while the header is still a local.
 unsafe impl<H, T, S: Emplace<[T]>> Emplace<HeaderSlice<H, T>> for (H, S) {

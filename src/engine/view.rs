@@ -35,7 +35,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     }
 
     /// The common hit: one bucket (two in a scope) and one comparison.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn guess<Q: ?Sized + Equivalent<T>>(
         self,
         hash: Hash32,
@@ -96,7 +96,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     }
 
     /// One pass of a search, which is all that nearly any call needs.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn find_quickly<Q: ?Sized + Equivalent<T>>(
         self,
         word: ModeWord,
@@ -158,7 +158,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
 impl<T: ?Sized + Shape> Table<T> {
     /// # Safety
     /// `locator` came from a word that this table published.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn entry_if<Q: ?Sized + Equivalent<T>>(
         &self,
         locator: u32,

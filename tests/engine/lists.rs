@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::hash::{Hash, Hasher};
 
-use uniquer::{Equivalent, HeaderSlice, Interner};
+use uniquer::{Equivalent, HeaderSlice, Interner, Kind};
 
 use crate::support::{Census, context, in_both_modes};
 
@@ -61,7 +61,7 @@ fn a_failed_constructor_or_item_stores_nothing() {
         let (cx, census) = (context(locking), Census::default());
         let refused = cx.try_intern_with::<str, String, Failure>("a", || Err("invalid".into()));
         assert_eq!(refused.unwrap_err().to_string(), "invalid");
-        for good_items in [0, 3, 40] {
+        for good_items in 0..70 {
             let good = census.probes(0..good_items).into_iter().map(Ok);
             let bad = [Err("first".into()), Err("second".into())];
             let refused = cx.try_intern_iter::<_, Failure>(good.chain(bad));
@@ -92,6 +92,80 @@ fn every_source_of_a_list_gives_the_same_entry() {
             assert_eq!((&lists[id], lists.len()), (key, 1));
         }
     });
+}
+
+/// Each short length has code of its own, and so has each size of integer.
+#[test]
+fn an_iterator_and_a_slice_give_one_entry_at_every_length() {
+    fn check<I: Kind + Clone>(item: fn(u8) -> I) {
+        in_both_modes(move |locking| {
+            let cx = context(locking);
+            for (len, first) in (1..70).flat_map(|len| [(len, 0), (len, 100)]) {
+                let items: Vec<_> = (first..first + len).map(item).collect();
+                let by_slice = (first == 0).then(|| cx.intern(&*items));
+                let entry = cx.intern_iter(items.iter().cloned());
+                assert!(entry.value() == items && entry.inserted() == by_slice.is_none());
+                assert_eq!(entry.id(), by_slice.unwrap_or_else(|| cx.intern(&*items)));
+            }
+            assert_eq!(cx.intern_iter::<I>([]).id(), cx.intern::<[I]>(&[]));
+        });
+    }
+
+    #[derive(Clone, PartialEq, Eq)]
+    struct Backwards(u8);
+
+    impl Hash for Backwards {
+        fn hash<H: Hasher>(&self, state: &mut H) {
+            state.write_u8(self.0);
+        }
+
+        fn hash_slice<H: Hasher>(items: &[Self], state: &mut H) {
+            items.iter().rev().for_each(|item| item.hash(state));
+        }
+    }
+
+    check(|n| n);
+    check(|n| i16::from(n) * -129);
+    check(|n| u32::from(n) * 0x0102_0305);
+    check(|n| u64::from(n) * 0x0102_0305_080D_1522);
+    check(|n| (n, u32::from(n)));
+    check(|n| n.to_string());
+    check(Backwards);
+}
+
+#[test]
+fn a_list_ends_at_the_first_none_whatever_its_size_hint_said() {
+    struct Resuming {
+        calls: usize,
+        len: usize,
+        hint: usize,
+    }
+
+    impl Iterator for Resuming {
+        type Item = usize;
+
+        fn next(&mut self) -> Option<usize> {
+            self.calls += 1;
+            (self.calls != self.len + 1).then_some(self.calls)
+        }
+
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            (self.hint, Some(self.hint))
+        }
+    }
+
+    let lists = Interner::<[usize]>::new();
+    for len in 0..70 {
+        for hint in [0, len, usize::MAX] {
+            let mut items = Resuming {
+                calls: 0,
+                len,
+                hint,
+            };
+            let list = lists.intern_iter(&mut items).value();
+            assert_eq!((list, items.calls), (&*Vec::from_iter(1..=len), len + 1));
+        }
+    }
 }
 
 #[test]
@@ -169,7 +243,7 @@ fn a_batch_gives_what_a_loop_gives_before_and_after_it_starts_to_prefetch() {
 #[test]
 fn a_failing_item_is_reported_however_many_the_iterator_promised() {
     let lists = Interner::<[usize]>::new();
-    for good in [0, 16, 17, 100] {
+    for good in [0, 16, 64, 65, 100] {
         let read = |at| {
             (at < good)
                 .then_some(at)

@@ -217,3 +217,36 @@ fn a_drop_at_the_end_of_a_scope_may_use_the_base_and_open_another_scope() {
         assert_eq!((drops.get(), census.alive()), (9, 0));
     });
 }
+
+/// Without optimization, whatever is inlined keeps room of its own in each level's frame.
+#[test]
+fn calls_nest_a_thousand_deep_on_the_stack_of_a_main_thread() {
+    type Form = fn(&Context, u32, &dyn Fn() -> u32);
+    const FORMS: [Form; 6] = [
+        |cx, _, below| _ = cx.try_intern(&below()),
+        |cx, _, below| _ = cx.try_intern_owned(below()),
+        |cx, _, below| _ = cx.intern_iter(std::iter::once_with(below)),
+        |cx, depth, below| _ = cx.intern_with::<u32, _>(&depth, || below() + 1),
+        |cx, depth, below| {
+            cx.intern_with::<str, _>(depth.to_string().as_str(), || (below() + 1).to_string());
+        },
+        |cx, depth, below| cx.intern_batch([&depth], |_| _ = below()),
+    ];
+
+    fn nest(cx: &Context, form: usize, depth: u32) -> u32 {
+        if depth > 0 {
+            FORMS[form](cx, depth, &|| nest(cx, form, depth - 1));
+        }
+        depth
+    }
+
+    let nest_each = || {
+        for (form, locking) in (0..FORMS.len()).flat_map(|form| [(form, true), (form, false)]) {
+            let cx = context(locking);
+            nest(&cx, form, 1_000);
+            assert_eq!(cx.usage()[0].entries, 1_000);
+        }
+    };
+    let thread = std::thread::Builder::new().stack_size(8 << 20);
+    thread.spawn(nest_each).unwrap().join().unwrap();
+}

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use uniquer::{CapacityError, Interned, Interner};
+use uniquer::{CapacityError, HeaderSlice, Interned, Interner};
 use uniquer_prop_tests::Hashing;
 
 use crate::support::{context, in_both_modes, interner};
@@ -169,7 +169,9 @@ fn values_with_one_hash_differ_by_any_one_item() {
             for second in changed.chain(resized) {
                 let texts = interner::<str>(Hashing::Constant, locking);
                 let lists = interner::<[u32]>(Hashing::Constant, locking);
+                let headed = interner::<HeaderSlice<(), u8>>(Hashing::Constant, locking);
                 let intern = |bytes: &[u8]| {
+                    assert_eq!(&headed.intern_with_header((), bytes).value().slice, bytes);
                     let items: Vec<_> = bytes.iter().map(|&byte| u32::from(byte) << 24).collect();
                     let gathered = lists.intern_iter(items.iter().copied()).id();
                     assert_eq!(gathered, lists.intern(&items));

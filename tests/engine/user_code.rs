@@ -25,7 +25,7 @@ const FORMS: [fn(&mut Cx, &Census, u32); 10] = [
     |cx, census, key| cx.intern_batch(&census.probes([key, key]), drop),
     |cx, census, key| _ = cx.intern(&census.probes([key; 3])[..]),
     |cx, census, key| _ = cx.intern_iter(census.probes([key; 3])),
-    |cx, census, key| _ = cx.intern_iter(census.probes([key; 17])),
+    |cx, census, key| _ = cx.intern_iter(census.probes([key; 65])),
     |cx, census, key| _ = cx.intern_with_header(census.probe(key), &census.probes([key; 2])),
     |cx, census, key| {
         let source = Interner::<HeaderSlice<_, _>>::new();
@@ -103,9 +103,11 @@ fn a_panicking_constructor_or_iterator_stores_nothing() {
         let (cx, census) = (context(locking), Census::default());
         let message = panic_message(|| cx.intern_with::<str, String>("a", || panic!("{}", 7)));
         assert_eq!(message, "7");
-        let items = census.probes(0..30).into_iter();
-        let items = items.inspect(|probe| (probe.0 == 20).then(explode).unwrap_or(()));
-        assert!(panics(|| _ = cx.intern_iter(items)));
+        for last in [0, 5, 20, 70] {
+            let items = census.probes(0..80).into_iter();
+            let items = items.inspect(|probe| (probe.0 == last).then(explode).unwrap_or(()));
+            assert!(panics(|| _ = cx.intern_iter(items)));
+        }
         assert_eq!(
             (cx.len::<str>(), cx.len::<[Probe]>(), census.alive()),
             (0, 0, 0)

@@ -10,12 +10,13 @@ fn hits_lookups_and_resolves_allocate_nothing() {
     in_both_modes(|threading| {
         let cx = Context::with_threading(threading);
         let calls = || {
-            for len in 0..=16_u64 {
+            for len in 0..=64_u64 {
                 let list = cx.intern_iter(0..len);
                 let fallible = cx.try_intern_iter((0..len).map(Ok::<_, CapacityError>));
                 assert_eq!(fallible.unwrap().id(), cx.intern(list.value()));
                 cx.intern_with_header(len, &cx[list.id()]);
                 cx.intern_owned(len);
+                cx.intern_iter((0..len.min(16)).map(|item| [item; 3]));
             }
             cx.intern_with::<str, _>("text", || "text".to_owned());
             assert_eq!((cx.get("absent"), cx.get(&'k')), (None, None));
@@ -23,7 +24,7 @@ fn hits_lookups_and_resolves_allocate_nothing() {
         };
         calls();
         assert_eq!(tally(calls).1.calls, 0);
-        assert!(tally(|| cx.intern_iter(0..17_u64)).1.calls > 0);
+        assert!(tally(|| cx.intern_iter(0..65_u64)).1.calls > 0);
     });
 }
 
