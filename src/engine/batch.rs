@@ -8,6 +8,7 @@ use super::handle::Id;
 use super::index::Miss;
 use super::mode::Family;
 use super::shape::InternClone;
+use super::table::Table;
 use super::view::View;
 
 /// From this many entries or so, a table has outgrown the caches and prefetching pays. In a
@@ -75,7 +76,7 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     where
         T: 'value,
     {
-        let mut miss = Miss::Locking;
+        let mut miss = Miss::Trie;
         // The trie's entries hold in any mode, so a run of hits reads the mode and the directory once.
         if self.family.mode().load().is_on() && self.table.base().is_none() {
             let directory = self.table.raw.index.trie.directory();
@@ -113,8 +114,13 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
     ) where
         T: 'value,
     {
-        let (table, index) = (self.table, &self.table.raw.index);
-        let mode = self.family.mode();
+        // In a scope, only the layer with more entries is prefetched.
+        let size = |layer: &Table<T>| layer.raw.store.index_end();
+        let table = match self.table.base() {
+            Some(base) if size(base) > size(self.table) => base,
+            _ => self.table,
+        };
+        let (index, mode) = (&table.raw.index, self.family.mode());
         self.family.enter();
         let mut ring = [const { None }; RING];
         let (mut step, mut in_flight) = (0_usize, 0_usize);
@@ -143,7 +149,7 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
                 {
                     next.guess = index.guess_ahead(mode, next.hash, &mut next.step);
                     // SAFETY: the index holds only this table's published words.
-                    (next.guess).inspect(|&locator| unsafe { self.prefetch_record(locator) });
+                    (next.guess).inspect(|&locator| unsafe { table.prefetch_record(locator) });
                 }
             }
             if let Some(InFlight {
@@ -156,8 +162,8 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
                 each(match hit {
                     Some(entry) => entry.id,
                     None => {
-                        let is_on = mode.load().is_on();
-                        let miss = if is_on { Miss::Locking } else { Miss::Plain };
+                        let in_trie = self.route(mode.load()).in_trie;
+                        let miss = if in_trie { Miss::Trie } else { Miss::Plain };
                         self.intern_clone_after::<Id<T>>(miss, hash, value)
                     }
                 });
@@ -165,15 +171,15 @@ impl<T: ?Sized + InternClone, F: Family> View<'_, T, F> {
             step = step.wrapping_add(1);
         }
     }
+}
 
+impl<T: ?Sized + InternClone> Table<T> {
     /// # Safety
     /// `locator` came from a word that this table published.
     #[inline(always)]
-    unsafe fn prefetch_record(self, locator: u32) {
+    unsafe fn prefetch_record(&self, locator: u32) {
         // SAFETY: the caller's promise.
-        let start = unsafe { self.table.raw.store.record::<T>(locator) }
-            .0
-            .as_ptr();
+        let start = unsafe { self.raw.store.record::<T>(locator) }.0.as_ptr();
         prefetch(start);
         if !T::IS_SIZED {
             prefetch(start.wrapping_add(TYPICAL_RECORD_BYTES));

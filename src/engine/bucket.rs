@@ -203,6 +203,11 @@ pub(super) struct Positions(u32);
 
 impl Positions {
     #[inline(always)]
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
     pub(super) fn first(self, bucket: &Bucket) -> Option<&Slot> {
         let bit = std::num::NonZero::new(self.0)?.trailing_zeros() as usize;
         // SAFETY: a scan sets both bits of a slot or neither, and none beyond the last slot. So

@@ -22,6 +22,13 @@ pub(crate) struct Index {
     pub(super) heap: Heap,
 }
 
+/// A mode word that this thread may use, and whether a table's new words go to its trie under it.
+#[derive(Clone, Copy)]
+pub(super) struct Route {
+    pub(super) mode: ModeWord,
+    pub(super) in_trie: bool,
+}
+
 /// Proof that a key was absent, which holds while none of this changes.
 #[derive(Clone, Copy)]
 pub(super) struct Absence<'index> {
@@ -46,9 +53,9 @@ pub(super) enum Search<'index> {
 /// What a failed guess learnt.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Miss {
-    /// Only that locking was on.
-    Locking,
-    /// Only that it was not.
+    /// Only that new words went to the trie.
+    Trie,
+    /// Only that they did not.
     Plain,
     /// This thread's plain map holds every word, and none with that hash. That holds until user
     /// code runs, or until another thread has changed the mode.
@@ -93,7 +100,7 @@ impl Index {
         (mode.is_owner(Token::current())).then(|| unsafe { OwnWorker::new(worker) })
     }
 
-    /// A published locator that probably belongs to `hash`. `miss` starts as `Locking`, and is no
+    /// A published locator that probably belongs to `hash`. `miss` starts as `Trie`, and is no
     /// part of the result because the compiler would pack the two on every hit.
     #[inline(always)]
     pub(super) fn guess(&self, mode: &Mode, hash: Hash32, miss: &mut Miss) -> Option<u32> {
@@ -150,16 +157,17 @@ impl Index {
     fn search(
         &self,
         mode: &Mode,
-        word: ModeWord,
+        Route {
+            mode: word,
+            in_trie,
+        }: Route,
         hash: Hash32,
         search_plain: impl FnOnce(OwnWorker<'_>, u32) -> Option<u32>,
         is_match: impl FnMut(u32) -> bool,
     ) -> Search<'_> {
         let absent = |place| Search::Absent(Absence { mode: word, place });
         let mut len = 0;
-        if !word.is_on()
-            && let Some(worker) = self.own_plain_worker(mode)
-        {
+        if !in_trie && let Some(worker) = self.own_plain_worker(mode) {
             len = worker.read_plain(Plain::len);
             if let Some(first) = worker.read_plain(|plain| plain.guess(hash)) {
                 if let Some(locator) = search_plain(worker, first) {
@@ -171,7 +179,7 @@ impl Index {
         }
         match self.trie.probe(hash, is_match) {
             Probe::Found(locator) => Search::Found(locator),
-            Probe::Absent(vacancy) if word.is_on() => absent(Place::Trie(vacancy)),
+            Probe::Absent(vacancy) if in_trie => absent(Place::Trie(vacancy)),
             Probe::Absent(_) => absent(Place::Plain { len }),
             Probe::Stale => Search::Stale,
         }
@@ -180,8 +188,8 @@ impl Index {
     /// The first locator with `hash`, or proof that there is none. This settles almost every
     /// call, and has no retry loop or user code to slow it down.
     #[inline(always)]
-    pub(super) fn first_with(&self, mode: &Mode, word: ModeWord, hash: Hash32) -> Search<'_> {
-        self.search(mode, word, hash, |_, first| Some(first), |_| true)
+    pub(super) fn first_with(&self, mode: &Mode, route: Route, hash: Hash32) -> Search<'_> {
+        self.search(mode, route, hash, |_, first| Some(first), |_| true)
     }
 
     /// Finds the locator that `is_match`, which may run user code, accepts.
@@ -189,7 +197,7 @@ impl Index {
     pub(super) fn find(
         &self,
         mode: &Mode,
-        enter: &dyn Fn() -> ModeWord,
+        enter: &dyn Fn() -> Route,
         hash: Hash32,
         rejected: &Rejected,
         is_match: &dyn Fn(u32) -> bool,

@@ -28,7 +28,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         key: &Q,
         make: impl FnOnce() -> Result<V, E>,
     ) -> Result<Entry<'a, T>, E> {
-        let mut miss = Miss::Locking;
+        let mut miss = Miss::Trie;
         if let Some(entry) = self.guess(hash, key, &mut miss) {
             return Ok(entry);
         }
@@ -43,7 +43,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     where
         T: InternClone,
     {
-        let mut miss = Miss::Locking;
+        let mut miss = Miss::Trie;
         match self.guess(hash, value, &mut miss) {
             Some(entry) => R::of(Ok(entry)),
             None => self.intern_clone_after(miss, hash, value),
@@ -76,7 +76,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     where
         T: Eq,
     {
-        let mut miss = Miss::Locking;
+        let mut miss = Miss::Trie;
         if let Some(entry) = self.guess(hash, key.borrow(), &mut miss) {
             return Ok(entry);
         }
@@ -101,7 +101,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         E: From<CapacityError>,
         R: Outcome<'a, T, E>,
     {
-        if miss == Miss::Locking {
+        if miss == Miss::Trie {
             self.intern_apart::<true, Q, K, V, E, R>(hash, key, make, is_same, miss)
         } else {
             self.intern_apart::<false, Q, K, V, E, R>(hash, key, make, is_same, miss)
@@ -111,7 +111,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     /// Out of line, and with the caller's own return type, so that calling it can be a jump.
     #[inline(never)]
     #[track_caller]
-    fn intern_apart<const LOCKING: bool, Q, K, V, E, R>(
+    fn intern_apart<const IN_TRIE: bool, Q, K, V, E, R>(
         self,
         hash: Hash32,
         key: K,
@@ -126,14 +126,14 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         E: From<CapacityError>,
         R: Outcome<'a, T, E>,
     {
-        R::of(self.intern_expecting::<LOCKING, Q, K, V, E>(hash, key, make, is_same, miss))
+        R::of(self.intern_expecting::<IN_TRIE, Q, K, V, E>(hash, key, make, is_same, miss))
     }
 
-    /// The straight path of a miss, compiled once for each mode. Whatever is unusual leaves it for
+    /// The straight path of a miss, compiled once for each route. Whatever is unusual leaves it for
     /// good, which keeps it short: in a large table, that decides how many calls wait for memory
     /// at once.
     #[inline(always)]
-    fn intern_expecting<const LOCKING: bool, Q, K, V, E>(
+    fn intern_expecting<const IN_TRIE: bool, Q, K, V, E>(
         mut self,
         hash: Hash32,
         key: K,
@@ -147,7 +147,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         V: Source<T>,
         E: From<CapacityError>,
     {
-        if EXCLUSIVE && !LOCKING {
+        if EXCLUSIVE && (!IN_TRIE || F::MAY_HAVE_BASE) {
             self.family.take_over();
         }
         if let Some(frozen) = self.frozen_layer() {
@@ -159,11 +159,12 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
             self.table = unsafe { self.family.own_table_over(self.table) };
         }
         let (raw, mode) = (&self.table.raw, self.family.mode());
-        let found = match mode.usable().filter(|word| word.is_on() == LOCKING) {
-            Some(word) if !LOCKING && miss == Miss::Certain => {
-                raw.index.certain_absence(mode, word).map(Err)
+        let route = mode.usable().map(|word| self.route(word));
+        let found = match route.filter(|route| route.in_trie == IN_TRIE) {
+            Some(route) if !IN_TRIE && miss == Miss::Certain => {
+                raw.index.certain_absence(mode, route.mode).map(Err)
             }
-            Some(word) => self.find_quickly(word, hash, key.borrow()),
+            Some(route) => self.find_quickly(route, hash, key.borrow()),
             None => None,
         };
         let absence = match found {

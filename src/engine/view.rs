@@ -1,10 +1,12 @@
 //! Lookups: a table together with the mode that governs it.
 
+use std::hint::select_unpredictable;
+
 use equivalent::Equivalent;
 
 use super::bucket::Hash32;
 use super::handle::Entry;
-use super::index::{Absence, Miss, Search};
+use super::index::{Absence, Miss, Route, Search};
 use super::mode::{Family, ModeWord};
 use super::rejected::Rejected;
 use super::shape::Shape;
@@ -42,22 +44,17 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         key: &Q,
         miss: &mut Miss,
     ) -> Option<Entry<'a, T>> {
-        let (mode, mut layer) = (self.family.mode(), self.table);
-        let locator = match layer.raw.index.guess(mode, hash, miss) {
-            Some(locator) => locator,
-            None if F::MAY_HAVE_BASE => {
+        let guess = match self.table.base() {
+            Some(base) if F::MAY_HAVE_BASE => {
                 std::hint::cold_path();
-                layer = layer.base()?;
-                if *miss != Miss::Locking {
-                    *miss = Miss::Plain;
-                    mode.usable()?;
-                }
-                layer.raw.index.trie.guess(hash)?
+                self.table.guess_with_base(base, hash)
             }
-            None => {
-                std::hint::cold_path();
-                return None;
-            }
+            _ => (self.table.raw.index.guess(self.family.mode(), hash, miss))
+                .map(|locator| (self.table, locator)),
+        };
+        let Some((layer, locator)) = guess else {
+            std::hint::cold_path();
+            return None;
         };
         // SAFETY: an index holds only its own table's published words.
         let entry = unsafe { layer.entry_if(locator, key) };
@@ -80,7 +77,8 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         let entry = |locator| unsafe { self.table.entry(locator) };
         let is_match = |locator| is_match(entry(locator).value());
         let (index, mode) = (&self.table.raw.index, self.family.mode());
-        (index.find(mode, &|| self.family.enter(), hash, rejected, &is_match)).map(entry)
+        let enter = || self.route(self.family.enter());
+        (index.find(mode, &enter, hash, rejected, &is_match)).map(entry)
     }
 
     /// The topmost table that is frozen: the base's, if this is a scope and that has one.
@@ -95,16 +93,24 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         }
     }
 
+    /// Where new words go under `mode`. Over a base that is always the trie, which lets a hit search
+    /// both layers alike.
+    #[inline(always)]
+    pub(super) fn route(self, mode: ModeWord) -> Route {
+        let in_trie = mode.is_on() || self.frozen_layer().is_some();
+        Route { mode, in_trie }
+    }
+
     /// One pass of a search, which is all that nearly any call needs.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn find_quickly<Q: ?Sized + Equivalent<T>>(
         self,
-        word: ModeWord,
+        route: Route,
         hash: Hash32,
         key: &Q,
     ) -> Option<Result<Entry<'a, T>, Absence<'a>>> {
         let index = &self.table.raw.index;
-        match index.first_with(self.family.mode(), word, hash) {
+        match index.first_with(self.family.mode(), route, hash) {
             Search::Absent(absence) => Some(Err(absence)),
             // SAFETY: see `guess`.
             Search::Found(locator) => unsafe { self.table.entry_if(locator, key) }.map(Ok),
@@ -128,7 +134,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         hash: Hash32,
         key: &Q,
     ) -> Option<Entry<'a, T>> {
-        let mut miss = Miss::Locking;
+        let mut miss = Miss::Trie;
         match self.guess(hash, key, &mut miss) {
             None if miss != Miss::Certain => self.get_thoroughly(hash, key),
             answer => answer,
@@ -148,7 +154,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
                 return entry;
             }
         }
-        match self.find_quickly(self.family.enter(), hash, key) {
+        match self.find_quickly(self.route(self.family.enter()), hash, key) {
             Some(found) => found.ok(),
             None => self.find_key(hash, key).ok(),
         }
@@ -169,6 +175,27 @@ impl<T: ?Sized + Shape> Table<T> {
             let record = self.raw.store.record::<T>(locator);
             record.holds(key).then(|| self.entry_of(record, locator))
         }
+    }
+
+    /// A layer and a locator that it published, from one bucket of each trie. Those hold every word
+    /// in any mode. A scope's hits are an unpredictable mix of the two layers, so a branch between
+    /// them would double the time.
+    #[inline(always)]
+    fn guess_with_base<'a>(&'a self, base: &'a Self, hash: Hash32) -> Option<(&'a Self, u32)> {
+        let scan = {
+            #[inline(always)]
+            |layer: &'a Self| {
+                let bucket = layer.raw.index.trie.directory().bucket(hash);
+                (layer, bucket, bucket.snapshot().matching(hash))
+            }
+        };
+        let (own, below) = (scan(self), scan(base));
+        let is_below = own.2.is_empty();
+        // One by one, since a choice between tuples goes through memory.
+        let layer = select_unpredictable(is_below, below.0, own.0);
+        let bucket = select_unpredictable(is_below, below.1, own.1);
+        let matches = select_unpredictable(is_below, below.2, own.2);
+        Some((layer, matches.first(bucket)?.locator_for(hash)?))
     }
 
     /// Looks `key` up in a frozen table and its bases, whose entries are all in their tries.

@@ -2,7 +2,7 @@
 
 use uniquer::{ForeignHandle, Id};
 
-use crate::support::{Census, Probe, context, in_both_modes, panic_message, race};
+use crate::support::{Census, Probe, context, in_both_modes, on_other_thread, panic_message, race};
 
 #[test]
 fn base_values_keep_their_handles_and_a_scopes_own_end_with_it() {
@@ -169,4 +169,48 @@ fn a_scope_allocates_for_a_kind_only_when_it_stores_one() {
             scope.clear();
         }
     });
+}
+
+#[test]
+fn a_scope_over_its_base_changes_mode_as_any_context_does() {
+    let cx = context(false);
+    let kept = cx.intern("kept");
+    let mut scope = cx.freeze().scope();
+    let first = scope.intern("first");
+
+    let second = on_other_thread(|| scope.intern_mut("second"));
+    let hits = || ["kept", "first", "second"].map(|text| scope.intern(text));
+    assert_eq!(on_other_thread(hits), [kept, first, second]);
+    assert!(!scope.is_thread_safe_locking_enabled());
+
+    let third = scope.intern("third");
+    assert!(scope.is_thread_safe_locking_enabled());
+    scope.disable_multithreading();
+    assert_eq!(
+        (hits(), scope.intern("third")),
+        ([kept, first, second], third)
+    );
+    assert_eq!(scope.len::<str>(), 4);
+}
+
+#[test]
+fn a_batch_that_prefetches_finds_both_layers_whichever_is_larger() {
+    const LARGE: u32 = 530_000;
+    for (in_base, locking) in [(LARGE, false), (64, true)] {
+        let cx = context(locking);
+        let numbers: Vec<u32> = (0..LARGE + 1_000).collect();
+        let mut ids = Vec::new();
+        cx.intern_batch(&numbers[..in_base as usize], |id| ids.push(id));
+        let scope = cx.freeze().scope();
+        scope.intern_batch(&numbers[ids.len()..], |id| ids.push(id));
+        assert_eq!(scope.len::<u32>(), numbers.len());
+
+        let ends = numbers.iter().zip(numbers.iter().rev()).take(2_000);
+        let mixed = ends.flat_map(<[_; 2]>::from);
+        let mut expected = mixed.clone().map(|&number| (number, ids[number as usize]));
+        scope.intern_batch(mixed, |id| {
+            assert_eq!(Some((scope[id], id)), expected.next())
+        });
+        assert_eq!((expected.next(), scope.len::<u32>()), (None, numbers.len()));
+    }
 }

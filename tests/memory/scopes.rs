@@ -45,12 +45,14 @@ fn live_bytes_stay_flat_over_many_scopes_on_several_threads() {
 #[test]
 fn a_scope_allocates_the_same_over_a_large_base_as_over_an_empty_one() {
     in_both_modes(|threading| {
-        let [empty, large] = [0, 50_000].map(|entries| {
+        let [empty, small, large] = [0, 1, 50_000].map(|entries| {
             let base = base(threading, entries);
             let (scope, opening) = tally(|| base.scope());
             scope.intern(&u32::MAX);
             (opening, scope.memory_usage())
         });
-        assert_eq!(empty, large);
+        assert_eq!(empty.0, large.0);
+        // With locking off, only a kind that the base lacks gets a plain map.
+        assert_eq!(small, large);
     });
 }

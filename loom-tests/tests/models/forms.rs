@@ -79,6 +79,27 @@ fn in_batches_of_opposite_order() {
     });
 }
 
+/// A batch reads the mode once for a run of hits, so it can have changed when the run ends.
+#[test]
+fn in_a_batch_while_locking_turns_off() {
+    model(2, || {
+        let table = Interner::<Value, Fixed>::default();
+        let [old, new] = [0, 8].map(|prefix| Value::new(Key::at(prefix, 0)));
+        in_every_seat(|| table.warm_up(old.clone()));
+        let old_id = table.intern(&old);
+        let mut ids = Vec::new();
+        let ((), new_id) = race(
+            || table.intern_batch([&old, &new], |id| ids.push(id)),
+            || (table.disable_thread_safe_locking(), table.intern(&new)).1,
+        );
+        assert_eq!((ids, table.len()), (vec![old_id, new_id], 2));
+        sometimes(
+            "the batch turns locking on",
+            table.is_thread_safe_locking_enabled(),
+        );
+    });
+}
+
 #[test]
 fn with_a_constructor_that_fails() {
     model(3, || {

@@ -42,6 +42,21 @@ fn a_second_thread_enters_a_scope_with_locking_off() {
     });
 }
 
+/// Over a base, even the owner of a scope with locking off inserts into the trie.
+#[test]
+fn a_scope_changes_owner_during_an_insert() {
+    model(2, || {
+        let [old, new] = [Key::at(0, 0), Key::at(8, 0)];
+        let (base, old_id) = base(Threading::Disabled, old);
+        let scope = base.scope();
+        let table: KindOf<'_> = KindOf::warm(&scope, &[]);
+        let work = || (table.intern(new), table.intern(old));
+        race(work, || (scope.disable_multithreading(), work()));
+        assert_eq!(table.expect(old), old_id);
+        sometimes("the change waits for the insert", waited());
+    });
+}
+
 /// Until then, both threads work on the base's table.
 #[test]
 fn two_threads_store_a_scopes_first_value_of_a_kind() {

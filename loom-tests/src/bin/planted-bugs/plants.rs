@@ -169,7 +169,7 @@ pub const PLANTS: &[Plant] = &[
         &["transitions::*::same_key", "transitions::*::first_use", "changes::a_lone_interner_changes_mode",
           "changes::enable_against_disable", "changes::external_pool_against_disable", "pools::a_worker_disables"]),
     plant("plain-map-not-copied", "«index.absorb_plain(old, seat)»", "",
-        &["transitions::*::other_key", "transitions::*::lookup",
+        &["transitions::*::other_key", "transitions::*::lookup", "forms::in_a_batch_while_locking_turns_off",
           "transitions::enable_locking::leaf_split", "transitions::enable_multithreading::leaf_split",
           "transitions::set_external_pool::leaf_split", "transitions::automatic_switch::leaf_split"]),
     plant("generation-ignored", "Self(«(self.0 | Self::STATE) + 1 + state»)", "state",
