@@ -35,6 +35,8 @@ fn every_subject_passes_its_checks_and_the_report_follows_from_the_data() {
         "| rodeo |",
         "| floor |",
         "| intern_iter-off ",
+        "| walk-then-intern ",
+        " handles-1k relative hit ",
         "| longest insert ",
         "| race ",
         "| ten dashmaps ",

@@ -1,4 +1,4 @@
-//! The four types of key, and the untyped streams that hold them.
+//! The types of key, and the untyped streams that hold them.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -17,7 +17,14 @@ pub enum KeyKind {
     Integer,
     /// `[u32]`.
     List,
+    /// A slice of [`Handle`].
+    Handles,
 }
+
+/// An item of a compiler's own type, which hashes and compares one by one where a `u32` would not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Handle(u32);
 
 /// A small struct, shaped like a compiler's type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -123,29 +130,37 @@ impl Key for str {
     }
 }
 
-impl Key for [u32] {
-    const KIND: KeyKind = KeyKind::List;
+macro_rules! list_key {
+    ($item:ty, $kind:ident) => {
+        impl Key for [$item] {
+            const KIND: KeyKind = KeyKind::$kind;
 
-    #[inline]
-    fn read(stream: Stream<'_>) -> impl Iterator<Item = &Self> {
-        stream.slices()
-    }
+            #[inline]
+            fn read(stream: Stream<'_>) -> impl Iterator<Item = &Self> {
+                stream.slices()
+            }
 
-    #[inline]
-    fn touch(&self) -> u64 {
-        self.len() as u64 + self.first().copied().map_or(0, u64::from)
-    }
+            #[inline]
+            fn touch(&self) -> u64 {
+                let number = |&item| u64::from(bytemuck::cast::<$item, u32>(item));
+                self.len() as u64 + self.first().map_or(0, number)
+            }
 
-    #[inline]
-    fn copy_into<'a>(&self, arena: &'a Bump) -> &'a Self {
-        arena.alloc_slice_copy(self)
-    }
+            #[inline]
+            fn copy_into<'a>(&self, arena: &'a Bump) -> &'a Self {
+                arena.alloc_slice_copy(self)
+            }
 
-    #[inline]
-    fn boxed(&self) -> Box<Self> {
-        self.into()
-    }
+            #[inline]
+            fn boxed(&self) -> Box<Self> {
+                self.into()
+            }
+        }
+    };
 }
+
+list_key!(u32, List);
+list_key!(Handle, Handles);
 
 macro_rules! fixed_size_key {
     ($type:ty, $kind:ident, $touch:expr) => {

@@ -51,13 +51,14 @@ const RUST: &str = "rust-idents";
 const CPP: &str = "cpp-idents";
 pub(crate) const HELD_OUT: &str = "held-out";
 
-const SMOKE_LOADS: &str = "rust-idents long-100 structs-1k ints-1k lists-1k";
-const QUICK_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m long-10k structs-skewed structs-1.5m ints-10k lists-10k";
+const SMOKE_LOADS: &str = "rust-idents long-100 structs-1k ints-1k lists-1k handles-1k";
+const QUICK_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m long-10k structs-skewed structs-1.5m ints-10k lists-10k handles-10k";
 const FULL_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m names-15m long-10k long-1m \
-    structs-skewed structs-1.5m ints-100 ints-10k ints-1m ints-15m lists-10k lists-1m";
+    structs-skewed structs-1.5m ints-100 ints-10k ints-1m ints-15m lists-10k lists-1m handles-10k";
 /// The loads of the two suites that do not run on all of them, unless loads are named.
 const RACE_LOADS: &str = "names-10k names-1.5m structs-1.5m ints-10k";
-const INTERFACE_LOADS: &str = "rust-idents names-10k names-1.5m structs-skewed lists-10k";
+const INTERFACE_LOADS: &str =
+    "rust-idents names-10k names-1.5m structs-skewed lists-10k handles-10k";
 
 /// From this many entries, a table is far beyond the cache.
 pub(crate) const LARGE: usize = 1_000_000;
@@ -74,7 +75,7 @@ pub struct Plan {
     #[arg(long, value_enum, value_delimiter = ',')]
     suite: Vec<Suite>,
     /// Only these loads: rust-idents, cpp-idents, held-out, or a family (names, long, structs,
-    /// ints, lists) and a size, as in names-100, ints-1.5m or structs-skewed.
+    /// ints, lists, handles) and a size, as in names-100, ints-1.5m or structs-skewed.
     #[arg(long, value_delimiter = ',')]
     load: Vec<String>,
     /// Only these subjects. A final * matches any ending.
@@ -229,7 +230,7 @@ impl Plan {
     fn tasks(&self, entrant: &Entrant, load: &str, entries: usize) -> Vec<(Task, usize)> {
         use Role::{
             Baseline, Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff,
-            Single,
+            Single, Substitute,
         };
         if !self.subject.is_empty()
             && !self
@@ -245,8 +246,10 @@ impl Plan {
 
         let shared = enters(Suite::Intern, &[Ours, Batch, Baseline, Concurrent, Floor]);
         let alone = enters(Suite::Single, &[Ours, OursOff, Single])
-            || enters(Suite::Interfaces, &[Ours, OursOff, Interface, InterfaceOff])
-                && is_among(INTERFACE_LOADS);
+            || enters(
+                Suite::Interfaces,
+                &[Ours, OursOff, Interface, InterfaceOff, Substitute],
+            ) && is_among(INTERFACE_LOADS);
         let reads = enters(Suite::Reads, &[Ours, OursOff, Baseline, Concurrent, Single])
             && entries < HUGE
             || enters(Suite::Interfaces, &[Interface, InterfaceOff]) && load == RUST;
@@ -311,7 +314,7 @@ impl Plan {
         // The quick loads are the noisy ones, so they get the last of the time.
         let mut order: Vec<_> = (0..benches.len()).collect();
         order.sort_by_key(|&index| benches[index].round_time);
-        let limit = Duration::from_secs(if self.mode == Mode::Full { 960 } else { 110 });
+        let limit = Duration::from_secs(if self.mode == Mode::Full { 1050 } else { 110 });
         for index in order.repeat(self.rounds() - 1) {
             let bench = &mut benches[index];
             if self.rounds.is_some()

@@ -15,6 +15,8 @@ pub enum Metric {
     Fill,
     /// The same, when every key is present.
     Hit,
+    /// The time of a hit over that of plain `intern`, the two taken by turns in one process.
+    RelativeHit,
     /// The same as a fill, when every thread interns all the keys in the same order.
     Race,
     /// Nanoseconds per `get` of an absent key.

@@ -21,6 +21,10 @@ use crate::workspace;
 const SPOT_CHECKS: usize = 2_000;
 /// The most handles in a timed resolve.
 const RESOLVES: usize = 1 << 18;
+/// The fewest hits in one turn of two subjects that take turns, if the stream has that many.
+const TURN: usize = 200_000;
+/// How often each of them goes first, and then last.
+const BOUTS: usize = 5;
 
 /// What a sample does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +61,12 @@ impl Sample {
         Ok(serde_json::from_str(&workspace::output(&mut command)?)?)
     }
 
-    fn measure(&self, entrant: &Entrant, load: &Load<'_>) -> Result<Measurements> {
+    fn measure(
+        &self,
+        entrant: &Entrant,
+        plain: Option<&Entrant>,
+        load: &Load<'_>,
+    ) -> Result<Measurements> {
         if entrant.role == Role::Floor {
             return Ok(vec![(
                 Metric::Hit,
@@ -73,11 +82,15 @@ impl Sample {
             _ => load.copies.max(1),
         };
         let mut tables: Vec<_> = (0..count).map(|_| (entrant.make)(load.entries)).collect();
-        let measurements = match self.task {
+        let mut measurements = match self.task {
             Task::Race => self.race(&tables, load)?,
             _ => self.fill_and_hit(&mut tables, load)?,
         };
         check(&*tables[count - 1], load, load.hits.take(SPOT_CHECKS))?;
+        if let Some(plain) = plain {
+            let ratio = relative_hit(&*tables[count - 1], plain, load);
+            measurements.push((Metric::RelativeHit, ratio));
+        }
         if self.task == Task::InternAndRead {
             return Ok([measurements, self.read(tables, entrant.lifetime, load)?].concat());
         }
@@ -189,17 +202,34 @@ pub fn run(orders: &str, entrants: &[Entrant]) -> Result<()> {
     // SAFETY: the file has no name, and the parent never writes to it after `Load::write`.
     let file = unsafe { memmap2::MmapOptions::new().populate().map(&io::stdin()) }?;
     let load = Load::read(&file);
-    let is_ordered =
-        |entrant: &&Entrant| entrant.name == sample.subject && entrant.kind == load.fill.kind;
-    let entrant = entrants
-        .iter()
-        .find(is_ordered)
-        .context("no such subject")?;
-    println!(
-        "{}",
-        serde_json::to_string(&sample.measure(entrant, &load)?)?
-    );
+    let mut entrants = (entrants.iter()).filter(|entrant| entrant.kind == load.fill.kind);
+    let ordered = entrants
+        .clone()
+        .find(|entrant| entrant.name == sample.subject);
+    let entrant = ordered.context("no such subject")?;
+    let plain = entrants.find(|other| Some(other.role) == entrant.role.plain());
+    let measurements = sample.measure(entrant, plain, &load)?;
+    println!("{}", serde_json::to_string(&measurements)?);
     Ok(())
+}
+
+/// The time of `table`'s hits over those of `plain`. They take short turns on the same keys, so that
+/// whatever else loads the machine slows both alike.
+fn relative_hit(table: &dyn Table, plain: &Entrant, load: &Load<'_>) -> f64 {
+    let plain = (plain.make)(load.entries);
+    let parts = (load.hits.len() / TURN).max(1);
+    plain.intern(load.fill);
+    let mut ratios: [_; BOUTS] = std::array::from_fn(|bout| {
+        let keys = load.hits.part(bout % parts, parts);
+        let [first, second, third, last] = [table, &*plain, &*plain, table].map(|table| {
+            let start = Instant::now();
+            black_box(table.intern(keys));
+            start.elapsed()
+        });
+        (first + last).div_duration_f64(second + third)
+    });
+    ratios.sort_by(f64::total_cmp);
+    ratios[BOUTS / 2]
 }
 
 fn grow(entrant: &Entrant, load: &Load<'_>) -> Result<Measurements> {

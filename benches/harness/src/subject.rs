@@ -153,6 +153,8 @@ pub enum Role {
     Interface,
     /// Another of our calls, with locking off.
     InterfaceOff,
+    /// What a caller could do with plain `intern` in place of one of those.
+    Substitute,
     /// A locked table that a compiler's author might write.
     Baseline,
     /// A published interner or map that threads can share.
@@ -163,6 +165,17 @@ pub enum Role {
     Single,
     /// One hash and one load. It is no interner, so it has hits only and they are not checked.
     Floor,
+}
+
+impl Role {
+    /// The role of the plain call that this one's hits are timed beside.
+    pub(crate) fn plain(self) -> Option<Self> {
+        match self {
+            Self::Interface | Self::Substitute => Some(Self::Ours),
+            Self::InterfaceOff => Some(Self::OursOff),
+            _ => None,
+        }
+    }
 }
 
 /// How long a subject's table lives.

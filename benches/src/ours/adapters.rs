@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Mutex;
 
-use uniquer::{Context, HeaderSlice, Id, InternClone, Internable, Interned, Interner};
+use uniquer::{Context, HeaderSlice, Id, InternClone, Internable, Interned, Interner, Kind};
 use uniquer_harness::key::Key;
 use uniquer_harness::subject::{Subject, address};
 
@@ -25,13 +25,13 @@ impl<K: Key + Internable + ?Sized> Holds<K> for K {
     }
 }
 
-impl Holds<[u32]> for HeaderSlice<u32, u32> {
-    fn key(&self) -> &[u32] {
+impl<I: Kind> Holds<[I]> for HeaderSlice<I, I> {
+    fn key(&self) -> &[I] {
         &self.slice
     }
 
-    fn finding(_: &impl Table<Self>) -> Option<impl Fn(&[u32]) -> bool> {
-        None::<fn(&[u32]) -> bool>
+    fn finding(_: &impl Table<Self>) -> Option<impl Fn(&[I]) -> bool> {
+        None::<fn(&[I]) -> bool>
     }
 }
 
@@ -172,26 +172,41 @@ impl<K: Key + InternClone + ?Sized> Subject<K> for Exclusive<K> {
     }
 }
 
-/// A context that is frozen after the fill, so that a scope's hits find their keys in the base.
-/// The function then prepares the scope.
-pub struct InBase<K: ?Sized, Call>(pub Via<K, K, Context, Call>, pub fn(&Context));
+/// A context that is rebuilt after the fill, as a scope over a base.
+pub struct Layered<K: ?Sized, Call> {
+    pub subject: Via<K, K, Context, Call>,
+    /// How many of the values go to the base, oldest first.
+    pub share: f64,
+}
 
 impl<K: Key + InternClone + ?Sized, Call: Fn(&Context, &K) -> Id<K> + Sync + 'static> Subject<K>
-    for InBase<K, Call>
+    for Layered<K, Call>
 {
-    reads_by_id!(K, K, |this| this.0.table);
+    reads_by_id!(K, K, |this| this.subject.table);
 
     fn interning(&self) -> impl FnMut(&K) -> Id<K> {
-        self.0.interning()
+        self.subject.interning()
     }
 
     fn finding(&self) -> Option<impl Fn(&K) -> bool> {
-        self.0.finding()
+        self.subject.finding()
     }
 
     fn after_fill(&mut self) {
-        self.0.table = std::mem::take(&mut self.0.table).freeze().scope();
-        self.1(&self.0.table);
+        let filled = &self.subject.table;
+        let in_base = (filled.len::<K>() as f64 * self.share) as u32;
+        let base = super::context(filled.is_thread_safe_locking_enabled());
+        let mut values = filled.iter::<K>().map(|(_, value)| value);
+        for value in values.by_ref() {
+            // The base ends with a whole block of indices, so that every value keeps its own.
+            let count = base.intern(value).index() + 1;
+            if count >= in_base && count == base.index_bound::<K>() {
+                break;
+            }
+        }
+        let scope = base.freeze().scope();
+        values.for_each(|value| _ = scope.intern(value));
+        self.subject.table = scope;
     }
 }
 

@@ -4,11 +4,14 @@ mod adapters;
 mod floor;
 mod symbols;
 
-use uniquer::{CapacityError, Context, HeaderSlice, Id, InternClone, Interner, Threading};
-use uniquer_harness::key::{Key, Node};
+use std::hint::black_box;
+
+use smallvec::SmallVec;
+use uniquer::{CapacityError, Context, HeaderSlice, Id, InternClone, Interner, Kind, Threading};
+use uniquer_harness::key::{Handle, Key, Node};
 use uniquer_harness::subject::{Entrant, Lifetime, Role, Subject};
 
-use self::adapters::{Batch, ByReference, Exclusive, Holds, InBase, Via};
+use self::adapters::{Batch, ByReference, Exclusive, Holds, Layered, Via};
 use self::floor::Floor;
 
 pub fn entrants() -> Vec<Entrant> {
@@ -17,6 +20,9 @@ pub fn entrants() -> Vec<Entrant> {
     entrants.extend(headline::<[u32]>());
     entrants.extend(headline::<Node>());
     entrants.extend(headline::<u64>());
+    entrants.extend(headline::<[Handle]>());
+    entrants.extend(calls_for_lists::<u32>().into_iter().flatten());
+    entrants.extend(calls_for_lists::<Handle>().into_iter().flatten());
     entrants.extend(calls_for_any_key::<str>().into_iter().flatten());
     entrants.extend(calls_for_any_key::<Node>().into_iter().flatten());
     entrants.extend(calls_for_one_key().into_iter().flatten());
@@ -42,7 +48,7 @@ fn headline<K: Key + InternClone + ?Sized>() -> [Entrant; 4] {
     ]
 }
 
-fn calls_for_any_key<K: Key + InternClone + ?Sized>() -> [[Entrant; 2]; 8] {
+fn calls_for_any_key<K: Key + InternClone + ?Sized>() -> [[Entrant; 2]; 9] {
     let in_context = |cx| Via::new(cx, |cx: &Context, key: &K| cx.intern(key));
     [
         call("try_intern", |table: &Interner<K>, key: &K| {
@@ -63,27 +69,13 @@ fn calls_for_any_key<K: Key + InternClone + ?Sized>() -> [[Entrant; 2]; 8] {
         both_modes("scope", move |locking| {
             in_context(context(locking).freeze().scope())
         }),
-        in_base::<K>("scope-base", |_| {}),
+        layered::<K>("scope-base", 1.0),
+        layered::<K>("scope-mixed", 0.5),
     ]
 }
 
-fn calls_for_one_key() -> [[Entrant; 2]; 10] {
-    // A constructor that fails gives the scope its table, and adds no entry.
-    const REFUSAL: CapacityError = CapacityError::Storage;
+fn calls_for_one_key() -> [[Entrant; 2]; 5] {
     [
-        in_base::<str>("scope-base-used", |cx| {
-            assert!(
-                cx.try_intern_with::<str, &str, _>("", || Err(REFUSAL))
-                    .is_err()
-            );
-        }),
-        in_base::<Node>("scope-base-used", |cx| {
-            let key = Node::default();
-            assert!(
-                cx.try_intern_with::<Node, Node, _>(&key, || Err(REFUSAL))
-                    .is_err()
-            );
-        }),
         call("intern_with", |table: &Interner<str>, key: &str| {
             table.intern_with(key, || key).id()
         }),
@@ -99,32 +91,58 @@ fn calls_for_one_key() -> [[Entrant; 2]; 10] {
         call("intern_owned", |table: &Interner<Node>, key: &Node| {
             table.intern_owned(*key).id()
         }),
-        call("intern_iter", |table: &Interner<[u32]>, key: &[u32]| {
-            table.intern_iter(key.iter().copied()).id()
-        }),
-        call("try_intern_iter", |table: &Interner<[u32]>, key: &[u32]| {
-            table
-                .try_intern_iter(key.iter().copied().map(Ok::<_, CapacityError>))
-                .unwrap()
-                .id()
-        }),
-        call(
-            "intern_with_header",
-            |table: &Interner<HeaderSlice<u32, u32>>, key: &[u32]| {
-                table.intern_with_header(key[0], key).id()
-            },
-        ),
-        both_modes("context", |locking| {
-            Via::new(context(locking), |cx: &Context, key: &[u32]| cx.intern(key))
+        call("try_intern_owned", |table: &Interner<Node>, key: &Node| {
+            table.try_intern_owned(*key).unwrap().id()
         }),
     ]
 }
 
-/// Hits in a scope's base.
-fn in_base<K: Key + InternClone + ?Sized>(name: &str, prepare: fn(&Context)) -> [Entrant; 2] {
+fn calls_for_lists<I: Kind + Copy>() -> [[Entrant; 2]; 5]
+where
+    [I]: Key,
+{
+    // The least that any way to intern from an iterator must do, and the usual way.
+    let walk = |table: &Interner<[I]>, key: &[I]| {
+        key.iter().for_each(|&item| _ = black_box(item));
+        table.intern(key)
+    };
+    let collect = |table: &Interner<[I]>, key: &[I]| {
+        table.intern(&key.iter().copied().collect::<SmallVec<[I; 16]>>())
+    };
+    [
+        call("intern_iter", |table: &Interner<[I]>, key: &[I]| {
+            table.intern_iter(key.iter().copied()).id()
+        }),
+        call("try_intern_iter", |table: &Interner<[I]>, key: &[I]| {
+            let items = key.iter().copied().map(Ok::<_, CapacityError>);
+            table.try_intern_iter(items).unwrap().id()
+        }),
+        call(
+            "intern_with_header",
+            |table: &Interner<HeaderSlice<I, I>>, key: &[I]| {
+                table.intern_with_header(key[0], key).id()
+            },
+        ),
+        both_modes("context", |locking| {
+            Via::new(context(locking), |cx: &Context, key: &[I]| cx.intern(key))
+        }),
+        [
+            Entrant::new("walk-then-intern", Role::Substitute, move || {
+                Via::new(Interner::new(), walk)
+            }),
+            Entrant::new("collect-then-intern", Role::Substitute, move || {
+                Via::new(Interner::new(), collect)
+            }),
+        ],
+    ]
+}
+
+/// Hits in a scope whose base has this `share` of the keys.
+fn layered<K: Key + InternClone + ?Sized>(name: &str, share: f64) -> [Entrant; 2] {
     let call = |cx: &Context, key: &K| cx.intern(key);
-    both_modes(name, move |locking| {
-        InBase(Via::new(context(locking), call), prepare)
+    both_modes(name, move |locking| Layered {
+        subject: Via::new(context(locking), call),
+        share,
     })
 }
 

@@ -16,11 +16,12 @@ use crate::key::{KeyKind, Stream};
 
 /// The most keys in a stream that is not a fill of distinct keys.
 pub(crate) const LONGEST_STREAM: usize = 2_000_000;
-const KINDS: [KeyKind; 4] = [
+const KINDS: [KeyKind; 5] = [
     KeyKind::Text,
     KeyKind::Node,
     KeyKind::Integer,
     KeyKind::List,
+    KeyKind::Handles,
 ];
 
 /// A stream under construction.

@@ -46,6 +46,7 @@ impl FromStr for Recipe {
                 out.extend(scramble(number).to_ne_bytes())
             }),
             "lists" => (KeyKind::List, write_list),
+            "handles" => (KeyKind::Handles, write_list),
             _ => bail!("unknown load `{name}`: --help lists the loads"),
         };
         let entries = (size != "skewed").then(|| {

@@ -55,6 +55,7 @@ pub(super) fn label(metric: Metric) -> &'static str {
     match metric {
         Metric::Fill => "fill",
         Metric::Hit => "hit",
+        Metric::RelativeHit => "relative hit",
         Metric::Race => "race",
         Metric::Absent => "absent",
         Metric::Resolve => "resolve",

@@ -8,13 +8,13 @@ mod targets;
 use self::cells::Cell;
 use self::targets::{Goal, Target};
 use crate::results::Metric::{
-    self, Absent, Cost, Drop, Fill, Hit, HottestLine, Iterate, Longest, Race, Requested, Resident,
-    Resolve, SharedWrites,
+    self, Absent, Cost, Drop, Fill, Hit, HottestLine, Iterate, Longest, Race, RelativeHit,
+    Requested, Resident, Resolve, SharedWrites,
 };
 use crate::results::Results;
 use crate::subject::Role::{
     self, Baseline, Batch, Concurrent, Floor, Interface, InterfaceOff, LowLatency, Ours, OursOff,
-    Single,
+    Single, Substitute,
 };
 
 /// A report in Markdown, in two parts, and its chart.
@@ -101,7 +101,7 @@ fn shortfalls(targets: &[Target]) -> String {
     }
     section(
         "Cells that miss a bound",
-        "The ratio, the cell and the two figures.",
+        "The ratio, the cell and what it compares.",
         &list,
     )
 }
@@ -200,6 +200,13 @@ fn tables(cells: &[Cell<'_>]) -> String {
         &reads,
         &[OursOff, Single],
         &|cells| table::by_cell(cells, OursOff, &[Single], &[]),
+    );
+    add(
+        "Every call's hit against plain `intern`",
+        "Its time over that of `intern` in the same mode.",
+        &[RelativeHit],
+        &[Interface, InterfaceOff, Substitute],
+        &|cells| table::by_subject(cells, &[Interface, Substitute, InterfaceOff]),
     );
     for (title, plain, role) in [
         ("Every call, with locking on", Ours, Interface),

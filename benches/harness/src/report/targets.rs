@@ -4,7 +4,7 @@ use self::Goal::{EachAtLeast, EachAtMost, MeanAtLeast};
 use super::cells::{Cell, Figure};
 use crate::plan::{HELD_OUT, HUGE, LARGE};
 use crate::results::Metric::{
-    self, Cost, Fill, Hit, Longest, Race, Requested, Resident, Resolve, SharedWrites,
+    self, Cost, Fill, Hit, Longest, Race, RelativeHit, Requested, Resident, Resolve, SharedWrites,
 };
 use crate::subject::Role::{
     self, Baseline, Concurrent, Interface, InterfaceOff, LowLatency, Single,
@@ -144,15 +144,22 @@ impl<'a> Cells<'a> {
         self.pairs(ours, |figure| names.contains(&figure.subject))
     }
 
-    /// Every subject of a role against one subject.
-    fn each_against(&self, role: Role, other: &str) -> Vec<Pair<'a>> {
-        let figures = self
-            .0
-            .iter()
-            .flat_map(|&cell| cell.figures.iter().map(move |figure| (cell, figure)));
-        let ours = figures.filter(|(_, figure)| figure.role == role);
-        ours.filter_map(|(cell, figure)| Some((cell, figure, cell.of(other)?)))
-            .collect()
+    /// A target for every figure of `role` that is a ratio to plain `intern` already.
+    fn relative_hits(&self, name: &str, goal: Goal, role: Role) -> Target {
+        let mut ratios = Vec::new();
+        for cell in self.of(&[RelativeHit]).0 {
+            let figures = cell.figures.iter().filter(|figure| figure.role == role);
+            ratios.extend(figures.map(|figure| Ratio {
+                description: format!("{}: {}", cell.load, figure.subject),
+                value: figure.value,
+            }));
+        }
+        Target {
+            name: name.to_owned(),
+            goal,
+            headline: None,
+            ratios,
+        }
     }
 
     /// `uniquer` on two threads against itself on one.
@@ -377,15 +384,15 @@ fn against_ourselves(cells: &Cells<'_>) -> Vec<Target> {
             MeanAtLeast(1.0),
             small.against_named("batch", &["uniquer"]),
         ),
-        target(
+        cells.relative_hits(
             "A hit through any other call against `intern`, with locking on",
             EachAtMost(1.25),
-            hits.each_against(Interface, "uniquer"),
+            Interface,
         ),
-        target(
+        cells.relative_hits(
             "A hit through any other call against `intern`, with locking off",
             EachAtMost(1.25),
-            hits.each_against(InterfaceOff, "uniquer-off"),
+            InterfaceOff,
         ),
         target(
             "A hit in a context with 200 kinds against `Interner`",

@@ -81,7 +81,7 @@ fn every_task_refuses_every_fault() {
                 threads,
                 duration: Duration::ZERO,
             };
-            sample.measure(&entrant, &load).is_ok()
+            sample.measure(&entrant, None, &load).is_ok()
         };
         let outcomes = [
             Fault::None,
