@@ -44,13 +44,14 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         key: &Q,
         miss: &mut Miss,
     ) -> Option<Entry<'a, T>> {
-        let guess = match self.table.base() {
-            Some(base) if F::MAY_HAVE_BASE => {
-                std::hint::cold_path();
-                self.table.guess_with_base(base, hash)
-            }
-            _ => (self.table.raw.index.guess(self.family.mode(), hash, miss))
-                .map(|locator| (self.table, locator)),
+        let guess = if F::MAY_HAVE_BASE
+            && let Some(base) = self.table.base()
+        {
+            std::hint::cold_path();
+            self.table.guess_with_base(base, hash)
+        } else {
+            let locator = self.table.raw.index.guess(self.family.mode(), hash, miss);
+            locator.map(|locator| (self.table, locator))
         };
         let Some((layer, locator)) = guess else {
             std::hint::cold_path();
