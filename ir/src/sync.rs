@@ -2,13 +2,19 @@
 
 #[cfg(not(crossbeam_loom))]
 pub(crate) use std::{
-    sync::{Mutex, MutexGuard, OnceLock, atomic::AtomicBool},
+    sync::{
+        Mutex, MutexGuard, OnceLock,
+        atomic::{AtomicBool, AtomicU64},
+    },
     thread,
 };
 
 #[cfg(crossbeam_loom)]
 pub(crate) use loom::{
-    sync::{Mutex, MutexGuard, atomic::AtomicBool},
+    sync::{
+        Mutex, MutexGuard,
+        atomic::{AtomicBool, AtomicU64},
+    },
     thread,
 };
 

@@ -20,7 +20,7 @@ pub enum Mode {
     Smoke,
     /// About two minutes.
     Quick,
-    /// About seventeen minutes and 6 GB of memory, with tables of 15 million entries.
+    /// About nineteen minutes and 6 GB of memory, with tables of 15 million entries.
     Full,
 }
 

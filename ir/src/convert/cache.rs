@@ -4,14 +4,14 @@
 //! [epoch](crate::types::StructEpoch) in which its call began. Finding it again in a later epoch
 //! renews it, so the cache grows only when an answer changes.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use uniquer::Interner;
 
 use super::Answer;
 use crate::Type;
 use crate::keyed::Keyed;
+use crate::sync::{AtomicU64, OnceLock};
 
 /// The last epoch of an answer that is not provisional.
 pub(super) const FOREVER: u64 = u64::MAX;
@@ -45,7 +45,7 @@ impl Cache {
         let new = || Version {
             answer: answer.clone(),
             last_epoch: last_epoch.into(),
-            next: OnceLock::new(),
+            next: OnceLock::default(),
         };
         let entry = self.0.intern_with(&key, || Keyed { key, value: new() });
         let mut version = &entry.value().value;

@@ -1,12 +1,12 @@
 //! Literal structs, and identified structs whose body is set once.
 
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use super::StoredType;
 use crate::error::{ensure, or_panic, refuse};
 use crate::part::parts;
-use crate::sync::OnceLock;
+use crate::sync::{AtomicBool, AtomicU64, OnceLock};
 use crate::{IrContext, Result, Type, TypeKind};
 
 /// A struct's elements and packedness. A literal struct is nothing else.

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use uniquer_ir::{
     Dialect, DialectBuilder, DialectRegistry, Extension, IdentifiedStruct, IrContext, Result, Type,
+    TypeConverter,
 };
 use uniquer_loom_tests::{large_model, model, race, sometimes};
 
@@ -131,4 +132,31 @@ fn two_threads_set_different_struct_bodies() {
 #[test]
 fn two_threads_set_equal_struct_bodies() {
     set_bodies(IrContext::i8_type);
+}
+
+/// Whatever the racing call answered, an answer that rests on there being no body must not last.
+#[test]
+fn a_struct_is_converted_while_it_gets_its_body() {
+    large_model(2, || {
+        let cx = &IrContext::new();
+        let (ty, renamed) = (
+            cx.identified_struct("s"),
+            cx.identified_struct("_Converted.s"),
+        );
+        let mut converter = TypeConverter::new(cx);
+        converter.add_struct_conversion();
+        converter.add_conversion(|_, ty| Ok((ty == cx.index_type()).then(|| vec![cx.i64_type()])));
+
+        let (during, ()) = race(
+            || converter.convert_one(ty).ok(),
+            || cx.set_struct_body(ty, &[cx.index_type()], false).unwrap(),
+        );
+        assert_eq!(
+            converter.convert_one(ty).ok(),
+            Some(renamed),
+            "a provisional answer outlasted the body"
+        );
+        sometimes("the body comes first", during == Some(renamed));
+        sometimes("the body comes second", during != Some(renamed));
+    });
 }

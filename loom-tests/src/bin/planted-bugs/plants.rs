@@ -228,6 +228,10 @@ pub const PLANTS: &[Plant] = &[
     plant("equal-body-refused", "«!self.is_inherited(ty.0) || definition.get().is_some()»",
         "definition.get().is_none()",
         &["two_threads_set_equal_struct_bodies"]),
+    plant("body-not-reread", "is_watched.swap(true, Ordering::AcqRel); «self.defined_as()»", "None",
+        &["a_struct_is_converted_while_it_gets_its_body"]),
+    relax("watch-acquire", "is_watched.swap(true, «Ordering::AcqRel»)",
+        &["a_struct_is_converted_while_it_gets_its_body"]),
 
     // The correction to loom's search.
     plant("no-witness", "«self.witnesses[lane].load(Relaxed)»", "false", &["harness"]),
