@@ -106,7 +106,7 @@ impl Clone for Threads {
 /// ```
 impl<S> Context<S> {
     /// Makes interning go through the lock-free trie, without starting a thread. A second thread's
-    /// intern or lookup does the same.
+    /// intern or lookup does the same, though in a scope a hit may leave locking off.
     pub fn enable_thread_safe_locking(&self) {
         self.kinds.set_locking(true);
     }

@@ -147,7 +147,7 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         V: Source<T>,
         E: From<CapacityError>,
     {
-        if EXCLUSIVE && (!IN_TRIE || F::MAY_HAVE_BASE) {
+        if EXCLUSIVE && !IN_TRIE {
             self.family.take_over();
         }
         if let Some(frozen) = self.frozen_layer() {

@@ -48,6 +48,9 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
             && let Some(base) = self.table.base()
         {
             std::hint::cold_path();
+            if EXCLUSIVE {
+                self.family.take_over();
+            }
             self.table.guess_with_base(base, hash)
         } else {
             let locator = self.table.raw.index.guess(self.family.mode(), hash, miss);

@@ -191,6 +191,9 @@ fn a_scope_over_its_base_changes_mode_as_any_context_does() {
         ([kept, first, second], third)
     );
     assert_eq!(scope.len::<str>(), 4);
+
+    on_other_thread(|| (scope.intern_mut("first"), scope.intern("fourth")));
+    assert!(!scope.is_thread_safe_locking_enabled());
 }
 
 #[test]
