@@ -127,7 +127,7 @@ pub(crate) fn same_items<I: Eq>(left: &[I], right: &[I]) -> bool {
 }
 
 /// Reads `chunk` one `Piece`, an unsigned integer, at a time.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_in_pieces<Piece: Into<u64>, const BYTES: usize>(
     chunk: &[u8; BYTES],
     from_le: impl Fn(Piece) -> Piece,

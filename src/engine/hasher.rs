@@ -148,7 +148,7 @@ fn lanes_apart(bytes: &[u8], state: u64, seed: u64) -> (u64, u64) {
 }
 
 /// Mixes a run that is empty or over 32 bytes long into two words.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn lanes_of(run: Run<'_>, state: u64, seed: u64) -> (u64, u64) {
     let bytes = run.bytes;
     let Some(last) = bytes.last_chunk::<32>() else {
