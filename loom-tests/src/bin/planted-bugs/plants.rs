@@ -197,7 +197,7 @@ pub const PLANTS: &[Plant] = &[
     // Progress.
     plant("splitter-awaited", "|| «end.slot.is_frozen()»", "false",
         &["stalls::in_a_split_that_freezes_a_slot"]),
-    plant("hits-pin", "«»self.directory().bucket(hash).guess(hash)",
+    plant("hits-pin", "«»let first_slot = hash.bits() as usize",
         "super::seat::Seat::with_current(|seat| drop(seat.pin_and_fence()))",
         &["reads::an_interner_is_only_read", "reads::a_context_is_only_read", "reads::a_scope_and_its_base_are_only_read"]),
     plant("misses-lock", "«»let source = make(key)?;", "drop(super::sync::lock(&Default::default()) as super::sync::MutexGuard<'_, ()>)",
