@@ -101,7 +101,7 @@ fn calls_for_lists<I: Kind + Copy>() -> [[Entrant; 2]; 5]
 where
     [I]: Key,
 {
-    // The least that any way to intern from an iterator must do, and the usual way.
+    // What the iterator alone adds to plain `intern`, and the usual way to intern from one.
     let walk = |table: &Interner<[I]>, key: &[I]| {
         key.iter().for_each(|&item| _ = black_box(item));
         table.intern(key)
