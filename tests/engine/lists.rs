@@ -243,7 +243,7 @@ fn a_batch_gives_what_a_loop_gives_before_and_after_it_starts_to_prefetch() {
 #[test]
 fn a_failing_item_is_reported_however_many_the_iterator_promised() {
     let lists = Interner::<[usize]>::new();
-    for good in [0, 16, 64, 65, 100] {
+    for good in [0, 16, 17, 64, 65, 100] {
         let read = |at| {
             (at < good)
                 .then_some(at)

@@ -14,7 +14,7 @@ use crate::support::{
 type Cx = Context<Hashing>;
 
 /// Every way to intern, with a key.
-const FORMS: [fn(&mut Cx, &Census, u32); 10] = [
+const FORMS: [fn(&mut Cx, &Census, u32); 11] = [
     |cx, census, key| _ = cx.intern(&census.probe(key)),
     |cx, census, key| _ = cx.intern_mut(&census.probe(key)),
     |cx, census, key| _ = cx.intern_owned(census.probe(key)),
@@ -25,6 +25,7 @@ const FORMS: [fn(&mut Cx, &Census, u32); 10] = [
     |cx, census, key| cx.intern_batch(&census.probes([key, key]), drop),
     |cx, census, key| _ = cx.intern(&census.probes([key; 3])[..]),
     |cx, census, key| _ = cx.intern_iter(census.probes([key; 3])),
+    |cx, census, key| _ = cx.intern_iter(census.probes([key; 17])),
     |cx, census, key| _ = cx.intern_iter(census.probes([key; 65])),
     |cx, census, key| _ = cx.intern_with_header(census.probe(key), &census.probes([key; 2])),
     |cx, census, key| {

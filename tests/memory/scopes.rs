@@ -51,8 +51,10 @@ fn a_scope_allocates_the_same_over_a_large_base_as_over_an_empty_one() {
             scope.intern(&u32::MAX);
             (opening, scope.memory_usage())
         });
-        assert_eq!(empty.0, large.0);
+        assert_eq!((empty.0, small), (large.0, large));
         // With locking off, only a kind that the base lacks gets a plain map.
-        assert_eq!(small, large);
+        if threading == Threading::Enabled {
+            assert_eq!(empty, large);
+        }
     });
 }
