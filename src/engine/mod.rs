@@ -1,8 +1,8 @@
 //! The engine: all of the crate's `unsafe`, behind a safe front. It knows nothing of symbols or
 //! pools. `docs/architecture.md` has a map of these modules and the protocol that they follow.
 //!
-//! The large steps of a call are `inline(always)` only outside debug builds. There each would keep
-//! room of its own in the frame, tens of kilobytes in all, while user code recurses above it.
+//! The large steps of a call are `inline(always)` only outside debug builds. In those, each would
+//! keep room of its own in the frame, tens of kilobytes in all, while user code recurses above it.
 
 #![allow(unsafe_code)]
 

@@ -27,7 +27,7 @@ pub enum KeyKind {
 pub struct Handle(u32);
 
 /// A small struct, shaped like a compiler's type.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
     pub(crate) tag: u32,

@@ -1,11 +1,10 @@
 //! Scopes against their base.
 
-use uniquer::inspect::Operation;
 use uniquer::{FrozenContext, Id, Threading};
 use uniquer_loom_tests::keys::{Fixed, Key};
-use uniquer_loom_tests::{Form, Value, happened, large_model, model, race, sometimes};
+use uniquer_loom_tests::{Form, Value, large_model, model, race, sometimes};
 
-use crate::{KindOf, Prize, context, lost, waited};
+use crate::{Context, KindOf, Prize, context, lost, waited};
 
 fn base(threading: Threading, key: Key) -> (FrozenContext<Fixed>, Id<Value>) {
     let cx = context(threading);
@@ -13,14 +12,14 @@ fn base(threading: Threading, key: Key) -> (FrozenContext<Fixed>, Id<Value>) {
     (cx.freeze(), id)
 }
 
-/// Two threads intern a key of the base and a new one, in one scope.
-fn share_a_scope(threading: Threading) {
+/// Two threads intern a key of the base and a new one, in one scope. The second starts with `prepare`.
+fn share_a_scope(threading: Threading, prepare: fn(&Context)) {
     let [old, new] = [Key::at(0, 0), Key::at(8, 0)];
     let (base, old_id) = base(threading, old);
     let scope = base.scope();
     let table: KindOf<'_> = KindOf::warm(&scope, &[]);
     let work = || (table.intern(new), table.intern(old));
-    race(work, work);
+    race(work, || (prepare(&scope), work()));
     assert_eq!(table.expect(old), old_id);
     assert!(!scope.is_inherited(table.expect(new)));
     assert!(base.get_by::<Value>(&new).is_none());
@@ -29,7 +28,7 @@ fn share_a_scope(threading: Threading) {
 #[test]
 fn two_threads_share_a_scope() {
     model(3, || {
-        share_a_scope(Threading::Enabled);
+        share_a_scope(Threading::Enabled, |_| {});
         sometimes("both want one slot", lost(Prize::Slot));
     });
 }
@@ -37,7 +36,7 @@ fn two_threads_share_a_scope() {
 #[test]
 fn a_second_thread_enters_a_scope_with_locking_off() {
     model(2, || {
-        share_a_scope(Threading::Disabled);
+        share_a_scope(Threading::Disabled, |_| {});
         sometimes("the switch waits for the owner", waited());
     });
 }
@@ -46,13 +45,7 @@ fn a_second_thread_enters_a_scope_with_locking_off() {
 #[test]
 fn a_scope_changes_owner_during_an_insert() {
     model(2, || {
-        let [old, new] = [Key::at(0, 0), Key::at(8, 0)];
-        let (base, old_id) = base(Threading::Disabled, old);
-        let scope = base.scope();
-        let table: KindOf<'_> = KindOf::warm(&scope, &[]);
-        let work = || (table.intern(new), table.intern(old));
-        race(work, || (scope.disable_multithreading(), work()));
-        assert_eq!(table.expect(old), old_id);
+        share_a_scope(Threading::Disabled, Context::disable_multithreading);
         sometimes("the change waits for the insert", waited());
     });
 }
@@ -67,7 +60,7 @@ fn two_threads_store_a_scopes_first_value_of_a_kind() {
         let table: KindOf<'_> = KindOf::cold(&scope);
         race(|| table.intern(new), || table.intern(new));
         assert_eq!((table.expect(old), base.len::<Value>()), (old_id, 1));
-        sometimes("both make a table", happened(Operation::Lose, "chains.rs"));
+        sometimes("both make a table", lost(Prize::Link));
     });
 }
 
