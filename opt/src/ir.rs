@@ -15,7 +15,7 @@ use uniquer_ir::{
 use crate::definition::Definition;
 
 /// A list that is nearly always short.
-pub type List<T> = SmallVec<[T; 4]>;
+pub type List<T> = SmallVec<T, 4>;
 
 /// A position in the source text, in bytes. It stands for a location as well.
 pub type Offset = u32;

@@ -1,6 +1,6 @@
 //! A leaf: a small open-addressed table of buckets.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::bucket::{BUCKET_SLOTS, Bucket, Hash32, Slot, Word};
 use super::heap::{Heap, Kept};
@@ -83,8 +83,8 @@ impl Leaf {
 
     /// The leaf's words. `settle` gives a bucket's final number of them.
     #[inline(always)]
-    pub(super) fn words(&self, settle: impl Fn(&Bucket) -> usize) -> SmallVec<[Word; FULL_SLOTS]> {
-        let mut words = smallvec![Word::default(); self.buckets() * BUCKET_SLOTS];
+    pub(super) fn words(&self, settle: impl Fn(&Bucket) -> usize) -> SmallVec<Word, FULL_SLOTS> {
+        let mut words = smallvec::from_elem(Word::default(), self.buckets() * BUCKET_SLOTS);
         let (room, mut count) = (words.as_mut_slice(), 0);
         for bucket in self.0.iter() {
             let filled = settle(bucket);
@@ -108,7 +108,7 @@ impl Leaf {
     /// fit, in leaves that are empty and that no other thread writes.
     pub(super) fn fill(leaves: [Self; 2], bit: u32, words: &[Word]) {
         let buckets = leaves[0].buckets().max(leaves[1].buckets());
-        let mut fills: SmallVec<[[u8; 2]; FULL_BUCKETS]> = smallvec![[0; 2]; buckets];
+        let mut fills: SmallVec<[u8; 2], FULL_BUCKETS> = smallvec::from_elem([0; 2], buckets);
         let fills = fills.as_mut_slice();
         for &word in words {
             let half = usize::from(word.hash().bits() & bit != 0);

@@ -76,7 +76,7 @@ impl Plain {
 
     /// Every locator with `hash`, copied out so that user code can compare them.
     #[cold]
-    pub(super) fn candidates(&self, hash: Hash32) -> SmallVec<[u32; 4]> {
+    pub(super) fn candidates(&self, hash: Hash32) -> SmallVec<u32, 4> {
         let nearby = self.words.iter_hash(spread(hash));
         let matching = nearby.filter(|word| word.hash() == hash);
         matching.map(|word| word.locator()).collect()

@@ -101,7 +101,7 @@ impl Seat {
                 let seat = seat.unwrap_or_else(|| turns.insert(number, AtomicU64::new(0)));
                 // Acquire: pairs with the release in `drop`, and takes over that thread's records.
                 let claim = |turn: u64| turn.is_multiple_of(2).then_some(turn + 1);
-                let turn = seat.fetch_update(Acquire, Relaxed, claim).ok()?;
+                let turn = seat.try_update(Acquire, Relaxed, claim).ok()?;
                 Some((Token((turn + 1) << NUMBER_BITS | u64::from(number)), number))
             })
             .expect("over 2^24 threads are interning at once");

@@ -176,7 +176,7 @@ emplace_items!([T: Clone] &[T] => [T], |items, to| {
 // Moves the array.
 emplace_items!([T, const N: usize] [T; N] => [T], |items, to| to.cast::<[T; N]>().write(items));
 emplace_items!([T] Vec<T> => [T], moving |mut items| items);
-emplace_items!([T, const N: usize] SmallVec<[T; N]> => [T], moving |mut items| items);
+emplace_items!([T, const N: usize] SmallVec<T, N> => [T], moving |mut items| items);
 
 // SAFETY: the slice, which may panic, goes first, while the header is still a local.
 unsafe impl<H, T, S: Emplace<[T]>> Emplace<HeaderSlice<H, T>> for (H, S) {

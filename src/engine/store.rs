@@ -191,7 +191,7 @@ impl Store {
         let end_of = |start: u32| start.saturating_add(wanted).min(limit);
         let start = self
             .next_index
-            .fetch_update(Relaxed, Relaxed, |start| {
+            .try_update(Relaxed, Relaxed, |start| {
                 (start < limit).then(|| end_of(start))
             })
             .map_err(|_| CapacityError::Indices)?;

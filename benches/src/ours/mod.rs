@@ -107,7 +107,7 @@ where
         table.intern(key)
     };
     let collect = |table: &Interner<[I]>, key: &[I]| {
-        table.intern(&key.iter().copied().collect::<SmallVec<[I; 16]>>())
+        table.intern(&key.iter().copied().collect::<SmallVec<I, 16>>())
     };
     [
         call("intern_iter", |table: &Interner<[I]>, key: &[I]| {

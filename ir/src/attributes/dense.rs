@@ -258,7 +258,7 @@ impl IrContext {
         element: Type,
         values: impl Iterator<Item = [u8; N]>,
     ) -> Attribute {
-        let values: smallvec::SmallVec<[_; 16]> = values.collect();
+        let values: smallvec::SmallVec<_, 16> = values.collect();
         or_panic(self.dense_array_attr(element, values.as_flattened()))
     }
 

@@ -134,7 +134,7 @@ impl IrContext {
             is_sorted &= previous.first() < name.first() || previous < name;
             previous = name;
         }
-        let mut entries = SmallVec::from_slice(entries);
+        let mut entries = SmallVec::from(entries);
         if !is_sorted {
             let name = |entry: &NamedAttribute| entry.name.as_bytes(self);
             entries.sort_unstable_by_key(name);

@@ -89,18 +89,18 @@ impl IrContext {
         locations: &[Attribute],
         metadata: Option<Attribute>,
     ) -> Result<Attribute> {
-        let mut flat = SmallVec::<[Attribute; 8]>::new();
+        let mut flat = SmallVec::<Attribute, 8>::new();
         for &location in locations {
             match expect_location(self, location)? {
                 AttrKind::FusedLoc(fused) if fused.metadata == metadata => {
-                    flat.extend_from_slice(fused.locations);
+                    flat.extend(fused.locations);
                 }
                 AttrKind::UnknownLoc(_) => {}
                 _ => flat.push(location),
             }
         }
         // Hashing allocates, and pays only once the list has outgrown its inline space.
-        let mut unique = SmallVec::<[Attribute; 8]>::new();
+        let mut unique = SmallVec::<Attribute, 8>::new();
         let mut seen = HashSet::new();
         for &location in &flat {
             if if flat.spilled() {

@@ -77,26 +77,26 @@ kinds! {
         },
         /// `"text"`
         String(StringAttr<'a>) from key {
-            bytes: SmallVec<[u8; 24]> = SmallVec::from_slice(key.bytes),
+            bytes: SmallVec<u8, 24> = SmallVec::from(key.bytes),
             ty: Option<Type> = key.ty,
         } => StringAttr { bytes, ty: *ty },
         /// `[1, "a"]`
         Array(ArrayAttr<'a>) from key {
-            elements: SmallVec<[Attribute; 4]> = SmallVec::from_slice(key.elements),
+            elements: SmallVec<Attribute, 4> = SmallVec::from(key.elements),
         } => ArrayAttr { elements },
         /// `array<i32: 1, 2>`
         DenseArray(DenseArrayAttr<'a>) from key {
             element: Type = key.element,
-            data: SmallVec<[u8; 24]> = SmallVec::from_slice(key.data),
+            data: SmallVec<u8, 24> = SmallVec::from(key.data),
         } => DenseArrayAttr { element: *element, data },
         /// `dense<[1, 2]> : tensor<2xi32>`
         DenseElements(DenseElementsAttr<'a>) from key {
             ty: Type = key.ty,
-            data: SmallVec<[u8; 24]> = SmallVec::from_slice(key.data),
+            data: SmallVec<u8, 24> = SmallVec::from(key.data),
         } => DenseElementsAttr { ty: *ty, data },
         /// `{a = 1, b}`
         Dictionary(DictionaryAttr<'a>) from key {
-            entries: SmallVec<[NamedAttribute; 2]> = SmallVec::from_slice(key.entries),
+            entries: SmallVec<NamedAttribute, 2> = SmallVec::from(key.entries),
         } => DictionaryAttr { entries },
         /// `@outer::@inner`
         SymbolRef(SymbolRefAttr<'a>) from key {
@@ -107,7 +107,7 @@ kinds! {
         AffineMap(AffineMap<'a>) from key {
             dims: u32 = key.dims,
             symbols: u32 = key.symbols,
-            results: SmallVec<[AffineExpr; 3]> = SmallVec::from_slice(key.results),
+            results: SmallVec<AffineExpr, 3> = SmallVec::from(key.results),
         } => AffineMap { dims: *dims, symbols: *symbols, results },
         /// `strided<[4, 1], offset: ?>`
         StridedLayout(StridedLayoutAttr<'a>) from key {
@@ -123,11 +123,11 @@ kinds! {
         /// `loc("a.c":1:2)`
         FileLoc(FileLoc<'a>) from key {
             file: Attribute = key.file,
-            coordinates: SmallVec<[u32; 4]> = SmallVec::from_slice(key.coordinates),
+            coordinates: SmallVec<u32, 4> = SmallVec::from(key.coordinates),
         } => FileLoc { file: *file, coordinates },
         /// `loc(fused["a.c":1:2, "b.c":3:4])`
         FusedLoc(FusedLoc<'a>) from key {
-            locations: SmallVec<[Attribute; 3]> = SmallVec::from_slice(key.locations),
+            locations: SmallVec<Attribute, 3> = SmallVec::from(key.locations),
             metadata: Option<Attribute> = key.metadata,
         } => FusedLoc { locations, metadata: *metadata },
         /// A kind that a dialect added.

@@ -71,7 +71,7 @@ fn balanced_length(text: &str, first_group_only: bool) -> Option<usize> {
 #[derive(Debug, Default)]
 pub struct Brackets {
     /// Where each open bracket is.
-    open: smallvec::SmallVec<[usize; 16]>,
+    open: smallvec::SmallVec<usize, 16>,
 }
 
 impl Brackets {

@@ -19,7 +19,7 @@ use crate::part::parts;
 use crate::{Attribute, DialectValue, IrContext, Part, Result};
 
 /// Six elements fill an entry to one cache line, and hold most signatures without a second miss.
-type TypeList = SmallVec<[Type; 6]>;
+type TypeList = SmallVec<Type, 6>;
 
 #[cfg(target_pointer_width = "64")]
 const _: () = assert!(size_of::<StoredType>() == 64);
@@ -63,7 +63,7 @@ kinds! {
         },
         /// `tuple<i32, f32>`
         Tuple(TupleType<'a>) from key {
-            elements: TypeList = TypeList::from_slice(key.elements),
+            elements: TypeList = TypeList::from(key.elements),
         } => TupleType { elements },
         /// `vector<2x[4]xf32>`
         Vector(VectorType<'a>) from key {
@@ -96,7 +96,7 @@ kinds! {
         } => OpaqueType { dialect, data },
         /// `!llvm.struct<(i32, f32)>`
         LiteralStruct(StructBody<'a>) from key {
-            elements: TypeList = TypeList::from_slice(key.elements),
+            elements: TypeList = TypeList::from(key.elements),
             packed: bool = key.packed,
         } => StructBody { elements, packed: *packed },
         /// `!llvm.struct<"pair", (i32, f32)>`
@@ -113,7 +113,7 @@ kinds! {
 
 #[inline]
 fn concatenate(first: &[Type], second: &[Type]) -> TypeList {
-    let mut types = TypeList::from_slice(first);
+    let mut types = TypeList::from(first);
     second.iter().for_each(|&ty| types.push(ty));
     types
 }

@@ -69,7 +69,7 @@ fn parse_func<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<()> {
     }
     let results = p.if_after("->", |p| match p.peek() {
         b'(' => p.list("(", ")", |p| Ok((p.ty()?, p.optional_dictionary()?))),
-        _ => Ok(List::from_slice(&[(p.ty()?, None)])),
+        _ => Ok(List::from([(p.ty()?, None)])),
     })?;
     let inputs = set_dictionaries(cx, draft, "arg_attrs", &inputs);
     let results = set_dictionaries(cx, draft, "res_attrs", &results.unwrap_or_default());

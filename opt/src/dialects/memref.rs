@@ -75,7 +75,7 @@ fn verify_access(op: Op<'_>, memref: usize, accessed: Type) -> Result<()> {
     else {
         return Err(op.error("needs a ranked memref"));
     };
-    let indices = List::from_elem(op.cx.index_type(), shape.len());
+    let indices = List::from_iter(std::iter::repeat_n(op.cx.index_type(), shape.len()));
     op.require_types("indices", &op.operand_types()[memref + 1..], &indices)?;
     op.require_types("a value", &[accessed], &[element])
 }

@@ -119,7 +119,7 @@ impl<'a> Builder<'a> {
     ) {
         let draft = self.draft(&cf::BR, offset, arguments);
         self.emit(Draft {
-            successors: List::from_slice(&[block]),
+            successors: List::from([block]),
             attributes,
             ..draft
         });
@@ -134,7 +134,7 @@ impl<'a> Builder<'a> {
         attributes: Option<Attribute>,
     ) {
         let mut draft = self.draft(&cf::COND_BR, offset, &[condition]);
-        draft.operands.extend_from_slice(arguments);
+        draft.operands.extend(arguments);
         cf::set_sizes(
             self.cx,
             &mut draft,
@@ -142,7 +142,7 @@ impl<'a> Builder<'a> {
             &[1, arguments.len(), 0],
         );
         self.emit(Draft {
-            successors: List::from_slice(&[taken, not_taken]),
+            successors: List::from([taken, not_taken]),
             attributes,
             ..draft
         });

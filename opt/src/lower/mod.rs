@@ -124,8 +124,7 @@ impl Builder<'_> {
 
     /// One loop for each dimension, the first outermost.
     fn parallel(&mut self, op: &Operation) -> Result<()> {
-        let [lower, upper, steps, mut carried] =
-            self.view(op).operand_groups()?.map(List::from_slice);
+        let [lower, upper, steps, mut carried] = self.view(op).operand_groups()?.map(List::from);
         let body = self.entry(op, 0);
         let mut loops = Vec::new();
         for (dimension, counter) in self.body.block(body).arguments.iter().enumerate() {

@@ -120,7 +120,7 @@ impl Parser<'_> {
             };
             return cx.name_loc(name, child).at(start);
         }
-        coordinates.extend(self.if_after(":", Self::decimal)?);
+        coordinates.extend(self.if_after(":", Self::decimal::<u32>)?);
         if coordinates.len() == 2 && self.eat("to") {
             if self.peek() != b':' {
                 coordinates.push(self.decimal()?);

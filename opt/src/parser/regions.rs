@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
     pub(super) fn region_of(&mut self, operations: Vec<Operation>) -> Region {
         let block = self.scope.body.add_block(Values::default());
         self.scope.body.blocks[block.index()].operations = operations;
-        Region::from_slice(&[block])
+        Region::from([block])
     }
 
     /// Adds a region to a draft, and ends it with `terminator` if the source left that out.

@@ -30,7 +30,7 @@ impl Parser<'_> {
     pub fn result_types(&mut self) -> Result<List<Type>> {
         match self.peek() {
             b'(' => self.list("(", ")", Self::ty),
-            _ => Ok(List::from_slice(&[self.ty()?])),
+            _ => Ok(List::from([self.ty()?])),
         }
     }
 

@@ -349,7 +349,7 @@ fn properties_with_defaults(op: Op<'_>) -> Option<Attribute> {
     if all.is_empty() {
         return op.properties;
     }
-    all.extend_from_slice(entries(op.cx, op.properties));
+    all.extend(entries(op.cx, op.properties));
     Some(
         op.cx
             .dictionary_attr(&all)

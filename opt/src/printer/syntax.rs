@@ -103,7 +103,7 @@ impl Printer<'_> {
         let dictionary = if all.is_empty() {
             op.attributes
         } else {
-            all.extend_from_slice(entries(op.cx, op.attributes));
+            all.extend(entries(op.cx, op.attributes));
             Some(
                 op.cx
                     .dictionary_attr(&all)

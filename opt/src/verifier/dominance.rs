@@ -8,14 +8,14 @@ const NONE: usize = usize::MAX;
 struct Node {
     original: usize,
     parent: usize,
-    predecessors: SmallVec<[usize; 2]>,
+    predecessors: SmallVec<usize, 2>,
     semidominator: usize,
     dominator: usize,
     /// The forest of finished nodes, and the one with the least semidominator on the way up.
     ancestor: usize,
     best: usize,
     /// First the nodes that this one semidominates, and in the end those that it dominates.
-    dependents: SmallVec<[usize; 2]>,
+    dependents: SmallVec<usize, 2>,
 }
 
 /// The nodes that node 0 reaches, in preorder of the dominator tree, each with its depth there.

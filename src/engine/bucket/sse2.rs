@@ -1,7 +1,9 @@
 //! Compares a bucket's eight hashes at once.
 
 use std::arch::asm;
-use std::arch::x86_64::{__m128i, _mm_cmpeq_epi32, _mm_movemask_epi8, _mm_packs_epi32, _mm_set1_epi32};
+use std::arch::x86_64::{
+    __m128i, _mm_cmpeq_epi32, _mm_movemask_epi8, _mm_packs_epi32, _mm_set1_epi32,
+};
 
 use super::Bucket;
 

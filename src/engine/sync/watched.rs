@@ -161,7 +161,7 @@ macro_rules! watched {
             }
 
             #[track_caller]
-            pub(crate) fn fetch_update(
+            pub(crate) fn try_update(
                 &self,
                 success: Ordering,
                 failure: Ordering,

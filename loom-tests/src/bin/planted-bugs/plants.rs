@@ -108,7 +108,7 @@ pub const PLANTS: &[Plant] = &[
         &["reuse::the_stale_inserter_itself_releases_the_leaf"]),
     relax("seat-release", "listed\").fetch_add(1, «Release»)",
         &["seats::a_seat_passes_to_a_new_thread"]),
-    relax("seat-acquire", "fetch_update(«Acquire», Relaxed, claim)",
+    relax("seat-acquire", "try_update(«Acquire», Relaxed, claim)",
         &["seats::a_seat_passes_to_a_new_thread"]),
 
     // The trie.

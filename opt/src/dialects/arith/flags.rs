@@ -40,17 +40,17 @@ impl FlagSet {
 
     pub fn attribute(&self, cx: &IrContext, set: u8) -> Attribute {
         let names = match self.names.get(self.bits + 1) {
-            _ if set == 0 => List::from_slice(&self.names[..1]),
-            Some(&all) if set == self.all() => List::from_slice(&[all]),
+            _ if set == 0 => List::from(&self.names[..1]),
+            Some(&all) if set == self.all() => List::from([all]),
             _ => {
                 let chosen = (0..self.bits).filter(|bit| set >> bit & 1 == 1);
                 chosen.map(|bit| self.names[bit + 1]).collect()
             }
         };
-        let mut spelling = SmallVec::<[u8; 64]>::from_slice(self.keyword.as_bytes());
+        let mut spelling = SmallVec::<u8, 64>::from(self.keyword.as_bytes());
         for (before, name) in once("<").chain(repeat(self.separator)).zip(names) {
-            spelling.extend_from_slice(before.as_bytes());
-            spelling.extend_from_slice(name.as_bytes());
+            spelling.extend(before.as_bytes());
+            spelling.extend(name.as_bytes());
         }
         spelling.push(b'>');
         let spelling = str::from_utf8(&spelling).expect("the names are text");

@@ -207,7 +207,7 @@ fn parse_same_types(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let count = draft
         .definition
         .map_or(0, |definition| *definition.results.start());
-    draft.results = List::from_elem(ty, count);
+    draft.results = List::from_iter(std::iter::repeat_n(ty, count));
     p.add_operands(draft, &operands, ty)
 }
 

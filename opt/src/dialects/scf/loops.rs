@@ -249,7 +249,7 @@ fn print_parallel(p: &mut Printer<'_>, op: Op<'_>) {
 fn verify_parallel(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     let [lower, upper, steps, initial] = op.operand_groups()?;
     op.require(!lower.is_empty(), "needs at least one dimension")?;
-    let indices = List::from_elem(op.cx.index_type(), lower.len());
+    let indices = List::from_iter(std::iter::repeat_n(op.cx.index_type(), lower.len()));
     for values in [lower, upper, steps] {
         op.require_types("bounds and steps", &op.body.list_types(values), &indices)?;
     }
