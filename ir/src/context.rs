@@ -31,9 +31,13 @@ use crate::{BuiltinDialect, DialectRegistry, Result};
 /// assert_eq!(there, cx.string_attr("main"));
 /// ```
 pub struct IrContext {
-    uniquer: Context,
+    /// Shared only with the contexts of turns, which end before the call that made them returns.
+    uniquer: Arc<Context>,
     pub(crate) shared: Shared,
-    pub(crate) struct_epoch: StructEpoch,
+    pub(crate) struct_epoch: Arc<StructEpoch>,
+    /// How many of the loader's turns a call through this value is within. It is 0 except in the
+    /// context that a dialect's constructor or an extension is given.
+    pub(crate) turn_depth: usize,
 }
 
 /// What a scope takes over from its base.
@@ -63,11 +67,7 @@ impl IrContext {
             loader: Arc::default(),
             distinct_count: Arc::default(),
         };
-        let cx = Self {
-            uniquer,
-            shared,
-            struct_epoch: StructEpoch::default(),
-        };
+        let cx = Self::from_parts(uniquer, shared);
         or_panic(cx.load_dialect::<BuiltinDialect>());
         cx
     }
@@ -100,8 +100,9 @@ impl IrContext {
     /// assert!(local.try_kind(&base.scope()).is_err());
     /// ```
     pub fn freeze(self) -> FrozenIrContext {
+        let uniquer = Arc::into_inner(self.uniquer).expect("no load is under way");
         FrozenIrContext {
-            uniquer: self.uniquer.freeze(),
+            uniquer: uniquer.freeze(),
             shared: self.shared,
         }
     }
@@ -110,7 +111,27 @@ impl IrContext {
     ///
     /// What an entry owns on the heap, such as a shape, a long string or dense data, is not counted.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
-        self.uniquer.set_memory_limit(bytes);
+        let uniquer = Arc::get_mut(&mut self.uniquer).expect("no load is under way");
+        uniquer.set_memory_limit(bytes);
+    }
+
+    fn from_parts(uniquer: Context, shared: Shared) -> Self {
+        Self {
+            uniquer: Arc::new(uniquer),
+            shared,
+            struct_epoch: Arc::default(),
+            turn_depth: 0,
+        }
+    }
+
+    /// The same context, for the code that runs within the loader's turn of this depth.
+    pub(crate) fn at_turn_depth(&self, turn_depth: usize) -> Self {
+        Self {
+            uniquer: Arc::clone(&self.uniquer),
+            shared: self.shared.clone(),
+            struct_epoch: Arc::clone(&self.struct_epoch),
+            turn_depth,
+        }
     }
 
     pub(crate) fn new_distinct_identity(&self) -> u64 {
@@ -156,11 +177,7 @@ impl FrozenIrContext {
     /// A scope cannot change its base: loading a new dialect, appending new registry content,
     /// attaching an interface and mutating an inherited type or attribute are errors.
     pub fn scope(&self) -> IrContext {
-        IrContext {
-            uniquer: self.uniquer.scope(),
-            shared: self.shared.clone(),
-            struct_epoch: StructEpoch::default(),
-        }
+        IrContext::from_parts(self.uniquer.scope(), self.shared.clone())
     }
 }
 

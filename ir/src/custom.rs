@@ -8,16 +8,15 @@ use uniquer::Equivalent;
 
 use crate::attributes::StoredAttribute;
 use crate::dialect::check_namespace;
-use crate::error::{ensure, refuse};
 use crate::kinds::Key;
-use crate::sync::{Mutex, lock};
 use crate::types::StoredType;
 use crate::{Attribute, Cast, IrContext, Part, Printer, Result, Type};
 
 /// A kind of type or attribute that a dialect adds. It needs no registration.
 ///
 /// The value's fields are the kind's parameters, so a unit struct is a singleton. Override
-/// [`verify`](Self::verify) for a checked kind, and see [`MutableKind`] for a mutable one.
+/// [`verify`](Self::verify) for a checked kind, and see [`MutableKind`](crate::MutableKind) for a
+/// mutable one.
 ///
 /// ```
 /// use uniquer_ir::{DialectKind, IrContext, Printer, Type};
@@ -63,84 +62,6 @@ pub trait DialectKind: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static {
     /// Visits the types and attributes among the parameters. Those visited are checked to belong to
     /// the context, and are seen by [`Part::for_each_child`].
     fn for_each_child(&self, _visit: &mut dyn FnMut(Part)) {}
-}
-
-/// A kind with state that can change after interning, and is no part of its identity.
-///
-/// ```
-/// use uniquer_ir::{DialectKind, IrContext, Mutable, MutableKind, Printer, Type};
-///
-/// #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-/// struct Variable(u32, Mutable<Option<Type>>);
-///
-/// impl DialectKind for Variable {
-///     type Handle = Type;
-///     const DIALECT: &'static str = "infer";
-///
-///     fn print(&self, p: &mut Printer<'_>) {
-///         p.text("var<").integer(self.0).text(">");
-///     }
-/// }
-///
-/// impl MutableKind for Variable {
-///     type State = Option<Type>;
-///
-///     fn state(&self) -> &Mutable<Option<Type>> {
-///         &self.1
-///     }
-/// }
-///
-/// let cx = IrContext::new();
-/// let variable = cx.dialect_type(&Variable(0, Mutable::default()))?;
-/// cx.mutate::<Variable, _>(variable, |bound| *bound = Some(cx.i32_type()))?;
-///
-/// assert_eq!(cx.dialect_type(&Variable(0, Mutable::default()))?, variable);
-/// assert_eq!(variable.cast::<&Variable>(&cx).unwrap().1.get(), Some(cx.i32_type()));
-/// # Ok::<(), uniquer_ir::Error>(())
-/// ```
-pub trait MutableKind: DialectKind {
-    /// What can change.
-    type State;
-
-    /// The field that holds the state.
-    fn state(&self) -> &Mutable<Self::State>;
-}
-
-/// A field that `Hash` and `Eq` ignore, and that only [`IrContext::mutate`] changes.
-#[derive(Debug, Default)]
-pub struct Mutable<T>(Mutex<T>);
-
-impl<T> Mutable<T> {
-    /// Holds `state`, which is the initial one if the value is interned for the first time.
-    pub fn new(state: T) -> Self {
-        Self(Mutex::new(state))
-    }
-
-    /// A copy of the state. It waits for a mutation under way.
-    pub fn get(&self) -> T
-    where
-        T: Clone,
-    {
-        lock(&self.0).clone()
-    }
-}
-
-impl<T: Clone> Clone for Mutable<T> {
-    fn clone(&self) -> Self {
-        Self::new(self.get())
-    }
-}
-
-impl<T> PartialEq for Mutable<T> {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl<T> Eq for Mutable<T> {}
-
-impl<T> Hash for Mutable<T> {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 /// [`DialectKind`] without its Rust type.
@@ -278,32 +199,5 @@ impl IrContext {
     #[inline]
     pub fn dialect_attr<K: DialectKind<Handle = Attribute>>(&self, value: &K) -> Result<Attribute> {
         Attribute::get(self, Typed(value))
-    }
-
-    /// Changes the state of a mutable type or attribute.
-    ///
-    /// Mutations of one object run one at a time, under its lock. So `change` may intern anything,
-    /// but must not read or mutate the same object's state through the context.
-    ///
-    /// # Errors
-    ///
-    /// The kind is not `K`, or this is a scope and the object belongs to its base.
-    pub fn mutate<K: MutableKind, R>(
-        &self,
-        handle: K::Handle,
-        change: impl FnOnce(&mut K::State) -> R,
-    ) -> Result<R> {
-        let part = handle.into();
-        part.check_owner(self)?;
-        let name = std::any::type_name::<K>();
-        let Some(value) = <&K>::cast(handle, self) else {
-            refuse!("{} is not a `{name}`", crate::print::brief(self, part))
-        };
-        ensure!(
-            !part.is_inherited(self),
-            Frozen,
-            "a scope cannot mutate a `{name}` that belongs to its base"
-        );
-        Ok(change(&mut lock(&value.state().0)))
     }
 }

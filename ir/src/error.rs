@@ -22,7 +22,7 @@ pub enum ErrorKind {
     ForeignHandle,
     /// The context is full.
     Capacity,
-    /// Something that is defined once was defined again, differently.
+    /// Something that is defined once was defined again, differently, or a mutation re-entered itself.
     Conflict,
     /// A scope tried to change its base.
     Frozen,

@@ -10,7 +10,9 @@ mod dialect;
 mod error;
 mod keyed;
 mod kinds;
+mod mutable;
 mod operation_name;
+mod parallel;
 mod part;
 mod print;
 mod sync;
@@ -25,13 +27,14 @@ pub use attributes::{
 };
 pub use context::{FrozenIrContext, IrContext};
 pub use convert::{Conversion, Converted, MAX_CONVERSION_DEPTH, TypeConverter};
-pub use custom::{DialectKind, DialectValue, Mutable, MutableKind};
+pub use custom::{DialectKind, DialectValue};
 pub use dialect::{
     Brackets, BuiltinDialect, Dialect, DialectBuilder, DialectRegistry, Extension, Interfaces,
     LoadedDialect,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use kinds::Cast;
+pub use mutable::{Mutable, MutableKind};
 pub use num_bigint::BigInt;
 pub use operation_name::OperationName;
 pub use part::Part;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use uniquer::Id;
 
-use crate::dialect::{Completion, namespace_of, refuse_in_scope};
+use crate::dialect::{Status, namespace_of, refuse_in_scope};
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::{Interfaces, IrContext, LoadedDialect, Result};
@@ -32,8 +32,8 @@ pub(crate) type Registration = Keyed<OperationName, Registered>;
 
 pub(crate) struct Registered {
     pub interfaces: Interfaces,
-    /// The registration counts only while its dialect is complete.
-    pub completion: Completion,
+    /// The registration counts only for a caller that sees its dialect.
+    pub status: Arc<Status>,
 }
 
 impl OperationName {
@@ -98,9 +98,7 @@ impl OperationName {
             self.as_str(cx);
         }
         let registered = &registration?.value().value;
-        registered
-            .completion
-            .get()
+        cx.sees(&registered.status)
             .then_some(&registered.interfaces)
     }
 }

@@ -1,22 +1,34 @@
 //! The synchronisation primitives that this crate uses, swapped for loom's in its models.
 
 #[cfg(not(crossbeam_loom))]
-pub(crate) use std::{
-    sync::{
-        Mutex, MutexGuard, OnceLock,
-        atomic::{AtomicBool, AtomicU64},
-    },
-    thread,
+pub(crate) use std::sync::{
+    Condvar, Mutex, MutexGuard, OnceLock,
+    atomic::{AtomicBool, AtomicU64, AtomicUsize},
 };
 
 #[cfg(crossbeam_loom)]
-pub(crate) use loom::{
-    sync::{
-        Mutex, MutexGuard,
-        atomic::{AtomicBool, AtomicU64},
-    },
-    thread,
+pub(crate) use loom::sync::{
+    Condvar, Mutex, MutexGuard,
+    atomic::{AtomicBool, AtomicU64, AtomicUsize},
 };
+
+/// A number that no other live thread has, and that is never 0.
+///
+/// It is the system's wherever plugins can be loaded. A plugin has its own copy of std, whose
+/// `ThreadId`s and thread-locals differ from the host's.
+pub(crate) fn current_thread() -> usize {
+    cfg_select! {
+        crossbeam_loom => {
+            loom::thread_local!(static MARK: u8 = 0);
+            MARK.with(|mark| std::ptr::from_ref(mark).addr())
+        }
+        any(unix, windows) => thread_id::get(),
+        _ => {
+            thread_local!(static MARK: u8 = const { 0 });
+            MARK.with(|mark| std::ptr::from_ref(mark).addr())
+        }
+    }
+}
 
 /// Locks, ignoring poison: a panic in the user's code must leave the context usable.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::convert::Infallible;
 use std::mem;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -21,6 +20,7 @@ const CLAIM_DIVISOR: usize = 32;
 const MAX_CLAIM: usize = 4096;
 
 per_thread!(static IN_POOL_THAT_CANNOT_NEST: Cell<bool> = Cell::new(false));
+per_thread!(static HELPERS_ARE_SERIAL: Cell<bool> = Cell::new(false));
 
 /// # Parallel helpers
 ///
@@ -124,6 +124,27 @@ impl<S> Context<S> {
             .collect())
     }
 
+    /// Runs `work`, during which the helpers that this thread calls, of any context, run their items
+    /// in order on this thread.
+    ///
+    /// Use it while holding a lock that a pool's threads may be waiting for. A helper would
+    /// otherwise wait for those threads, or take on an unrelated item that wants the lock.
+    ///
+    /// ```
+    /// use std::thread;
+    ///
+    /// let cx = uniquer::Context::new();
+    /// let threads = cx.with_serial_helpers(|| cx.parallel_map(&[1, 2], |_| thread::current().id()));
+    /// assert_eq!(threads, [thread::current().id(); 2]);
+    /// ```
+    pub fn with_serial_helpers<R>(&self, work: impl FnOnce() -> R) -> R {
+        let were_serial = HELPERS_ARE_SERIAL.with(|serial| serial.replace(true));
+        let _restore = mem::DropGuard::new(were_serial, |were_serial| {
+            HELPERS_ARE_SERIAL.with(|serial| serial.set(were_serial));
+        });
+        work()
+    }
+
     fn run_items<T: Send, E: Send>(
         &self,
         items: &mut [T],
@@ -149,7 +170,7 @@ impl<S> Context<S> {
 
     /// The pool to run `len` items on, unless they belong on this thread.
     fn pool_for(&self, len: usize) -> Option<Arc<dyn ThreadPool>> {
-        if len < 2 {
+        if len < 2 || HELPERS_ARE_SERIAL.with(Cell::get) {
             return None;
         }
         let pool = self.threads.active_pool()?;
@@ -157,7 +178,7 @@ impl<S> Context<S> {
     }
 }
 
-fn infallible<A, R>(call: impl Fn(A) -> R, argument: A) -> Result<R, Infallible> {
+fn infallible<A, R>(call: impl Fn(A) -> R, argument: A) -> Result<R, !> {
     Ok(call(argument))
 }
 

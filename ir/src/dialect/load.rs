@@ -1,31 +1,36 @@
 //! Loading dialects beside other threads.
 //!
-//! 1. Loads and appends take the context's *turn*, one thread at a time. The turn is re-entrant,
-//!    because constructors and extensions load other dialects.
-//! 2. A load constructs the dialect, interns its record, registers its operations, marks the record
-//!    *complete*, and runs the extensions that are then due.
-//! 3. A complete record becomes *ready* when the outermost turn ends, so its extensions have run and
-//!    its whole cycle of dependencies has loaded.
-//! 4. A lookup that finds a ready record takes no lock. One that finds an unready record waits for
-//!    the turn, which the loading thread itself gets at once.
+//! 1. Loads and appends take *turns*, which form a stack. The turn at each depth has one holder.
+//! 2. Constructors and extensions load other dialects, so a call from within a turn takes the next
+//!    deeper one. A call is *within* a turn if it is on the holder's thread, or is made through the
+//!    context that the turn hands to the user's code, which knows its depth. So the threads that an
+//!    extension starts take turns among themselves, and never wait for the extension.
+//! 3. A load constructs the dialect, interns its record, registers its operations, marks the record
+//!    *complete*, and runs the extensions that are then due. A complete record becomes *ready* when the
+//!    outermost turn ends, so its extensions have run and its whole cycle of dependencies has loaded.
+//! 4. A lookup never waits for a turn. It sees ready records, without a lock, and from within a turn
+//!    it sees complete ones too. Records become ready together, under the state's lock, so a lookup
+//!    that finds one unready asks again under that lock.
 //! 5. A record cannot be taken back. If the context fills up during its load, or a dependency in its
 //!    cycle fails afterwards, it is left incomplete, which hides it and its operations. The next load
 //!    resumes it: that loads its dependencies again in place of running its constructor.
+//! 6. A parallel helper that is called within a turn stays on its caller's thread. The pool's threads
+//!    may all be waiting for the turn, and one that waits for a helper takes on unrelated items.
 //!
 //! So whoever sees a registered operation gets its dialect, and whoever gets a dialect sees its
 //! operations and interfaces. Names and strings hold no link that a load would have to fill in: they
 //! look their prefix up when they are asked.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 
 use super::refuse_in_scope;
 use super::registry::{Constructor, Instance};
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::operation_name::{Registered, Registration};
-use crate::sync::{AtomicBool, Mutex, MutexGuard, lock, thread};
+use crate::sync::{AtomicBool, Condvar, Mutex, MutexGuard, current_thread, lock};
 use crate::{
     Dialect, DialectBuilder, DialectRegistry, Interfaces, IrContext, LoadedDialect, Result,
 };
@@ -35,44 +40,56 @@ pub(super) type Record = Keyed<&'static str, Loaded>;
 pub(super) struct Loaded {
     pub instance: Instance,
     pub interfaces: Interfaces,
-    completion: Completion,
+    status: Arc<Status>,
+}
+
+/// How far a dialect has come. Its record and its registrations share one.
+#[derive(Default)]
+pub(crate) struct Status {
+    is_complete: AtomicBool,
     is_ready: AtomicBool,
 }
 
-/// Whether a dialect is complete. Its record and its registrations share one.
-#[derive(Clone)]
-pub(crate) struct Completion(Arc<AtomicBool>);
-
-impl Completion {
-    #[inline]
-    pub fn get(&self) -> bool {
-        // Acquire: pairs with `set`, so that whoever sees a registered operation finds its record.
-        self.0.load(Ordering::Acquire)
+impl Status {
+    fn is_complete(&self) -> bool {
+        // Acquire: pairs with `set_complete`, so that whoever sees a dialect finds its operations.
+        self.is_complete.load(Ordering::Acquire)
     }
 
-    fn set(&self, is_complete: bool) {
-        // Release: pairs with `get`.
-        self.0.store(is_complete, Ordering::Release);
+    fn set_complete(&self, is_complete: bool) {
+        // Release: pairs with `is_complete`.
+        self.is_complete.store(is_complete, Ordering::Release);
+    }
+
+    #[inline]
+    fn is_ready(&self) -> bool {
+        // Acquire: pairs with the store in `Turn::drop`, and so sees all that the load did.
+        self.is_ready.load(Ordering::Acquire)
     }
 }
 
 /// What it takes to complete a dialect that has a record.
 struct Unready {
-    completion: Completion,
+    status: Arc<Status>,
     operations: BTreeMap<String, Interfaces>,
     dependencies: Vec<Constructor>,
 }
 
 #[derive(Default)]
 pub(crate) struct Loader {
-    turn: Mutex<()>,
     /// Never held while the user's code runs.
     state: Mutex<State>,
+    turn_ended: Condvar,
+    /// Whether any turn is held, so that a helper need not lock the state to learn that none is.
+    /// Relaxed: it is written under that lock, and only has to be right for a thread that holds a
+    /// turn, which set it itself.
+    is_busy: AtomicBool,
 }
 
 #[derive(Default)]
 struct State {
-    turn_holder: Option<thread::ThreadId>,
+    /// The thread that holds each turn, outermost first.
+    turn_holders: Vec<usize>,
     registry: DialectRegistry,
     /// The dialects whose constructors are running, outermost first.
     constructing: Vec<&'static str>,
@@ -81,16 +98,26 @@ struct State {
     applied: BTreeSet<(usize, &'static str)>,
 }
 
+impl State {
+    /// How many turns a call through `cx` on this thread is within.
+    fn depth_of(&self, cx: &IrContext) -> usize {
+        let us = current_thread();
+        let held = self.turn_holders.iter().rposition(|&holder| holder == us);
+        cx.turn_depth
+            .max(held.map_or_default(|position| position + 1))
+    }
+}
+
 /// The right to load. Dropping it restores the state, also after a panic in the user's code.
-struct Turn<'c> {
-    cx: &'c IrContext,
-    /// `None` in a nested turn.
-    guard: Option<MutexGuard<'c, ()>>,
+struct Turn {
+    /// The context as constructors and extensions get it.
+    cx: IrContext,
     constructing: usize,
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Turn {
     fn drop(&mut self) {
+        let loader = &self.cx.shared.loader;
         let mut state = self.cx.state();
         state.constructing.truncate(self.constructing);
         let has_failed = |dependency: &Constructor| {
@@ -98,24 +125,23 @@ impl Drop for Turn<'_> {
             !state.constructing.contains(&namespace)
                 && self.cx.complete_dialect(namespace).is_none()
         };
-        while let Some(orphan) = state
-            .unready
-            .values()
-            .find(|dialect| dialect.dependencies.iter().any(has_failed) && dialect.completion.get())
-        {
-            orphan.completion.set(false);
+        while let Some(orphan) = state.unready.values().find(|dialect| {
+            dialect.dependencies.iter().any(has_failed) && dialect.status.is_complete()
+        }) {
+            orphan.status.set_complete(false);
         }
-        if self.guard.is_some() {
-            state.turn_holder = None;
-            for dialect in state
+        state.turn_holders.pop();
+        if state.turn_holders.is_empty() {
+            loader.is_busy.store(false, Ordering::Relaxed);
+            for (_, dialect) in state
                 .unready
-                .extract_if(.., |_, dialect| dialect.completion.get())
-                .filter_map(|(name, _)| self.cx.record(name))
+                .extract_if(.., |_, dialect| dialect.status.is_complete())
             {
-                // Release: pairs with the load in `ready_dialect`.
-                dialect.record.value.is_ready.store(true, Ordering::Release);
+                // Release: pairs with `Status::is_ready`.
+                dialect.status.is_ready.store(true, Ordering::Release);
             }
         }
+        loader.turn_ended.notify_all();
     }
 }
 
@@ -132,10 +158,7 @@ impl IrContext {
     pub fn load_dialect<D: Dialect>(&self) -> Result<LoadedDialect<'_>> {
         match self.ready_dialect(D::NAMESPACE) {
             Some(dialect) if dialect.downcast::<D>().is_some() => Ok(dialect),
-            _ => {
-                let _turn = self.take_turn();
-                self.load(self.admit::<D>()?)
-            }
+            _ => self.load_in_turn(self.admit::<D>()?),
         }
     }
 
@@ -147,18 +170,14 @@ impl IrContext {
         let Some(constructor) = self.state().registry.dialects.get(namespace).copied() else {
             return Ok(None);
         };
-        let _turn = self.take_turn();
-        self.load(constructor).map(Some)
+        self.load_in_turn(constructor).map(Some)
     }
 
-    /// The dialect of this namespace, if it is loaded. It waits only for a load of that dialect which
-    /// is nearly done, and otherwise takes no lock.
+    /// The dialect of this namespace, if it is loaded. It never waits for a load: one that is under way
+    /// shows only to its own constructors and extensions. Finding a loaded dialect takes no lock.
     pub fn loaded_dialect(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
-        self.ready_dialect(namespace).or_else(|| {
-            let dialect = self.record(namespace)?;
-            drop(self.take_turn());
-            dialect.record.value.completion.get().then_some(dialect)
-        })
+        self.record(namespace)
+            .filter(|dialect| self.sees(&dialect.record.value.status))
     }
 
     /// The loaded dialects, sorted by namespace.
@@ -186,34 +205,63 @@ impl IrContext {
             return Ok(());
         }
         refuse_in_scope(self, format_args!("add dialects or extensions"))?;
-        let _turn = self.take_turn();
+        let turn = self.take_turn();
         self.state().registry.append(registry)?;
-        self.run_due_extensions()
+        turn.cx.run_due_extensions()
     }
 
     pub(super) fn load_dependency(&self, constructor: Constructor) -> Result<()> {
-        let _turn = self.take_turn();
+        let turn = self.take_turn();
         if self.state().constructing.contains(&constructor.namespace) {
             return Ok(());
         }
-        self.load(constructor).map(drop)
+        turn.cx.load(constructor)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.shared.loader.state)
     }
 
-    fn take_turn(&self) -> Turn<'_> {
-        let us = Some(thread::current().id());
-        let is_nested = self.state().turn_holder == us;
-        let guard = (!is_nested).then(|| lock(&self.shared.loader.turn));
+    /// Whether a lookup through this context, on this thread, finds the dialect loaded.
+    #[inline]
+    pub(crate) fn sees(&self, status: &Status) -> bool {
+        status.is_ready() || self.sees_under_lock(status)
+    }
+
+    #[cold]
+    fn sees_under_lock(&self, status: &Status) -> bool {
+        let state = self.state();
+        match state.depth_of(self) {
+            0 => status.is_ready(),
+            _ => status.is_complete(),
+        }
+    }
+
+    pub(crate) fn is_within_a_turn(&self) -> bool {
+        let is_busy = self.shared.loader.is_busy.load(Ordering::Relaxed);
+        self.turn_depth > 0 || is_busy && self.state().depth_of(self) > 0
+    }
+
+    fn take_turn(&self) -> Turn {
+        let loader = &self.shared.loader;
         let mut state = self.state();
-        state.turn_holder = us;
+        let depth = state.depth_of(self);
+        while state.turn_holders.len() > depth {
+            let woken = loader.turn_ended.wait(state);
+            state = woken.unwrap_or_else(PoisonError::into_inner);
+        }
+        state.turn_holders.push(current_thread());
+        loader.is_busy.store(true, Ordering::Relaxed);
         Turn {
-            cx: self,
-            guard,
+            cx: self.at_turn_depth(depth + 1),
             constructing: state.constructing.len(),
         }
+    }
+
+    fn load_in_turn(&self, constructor: Constructor) -> Result<LoadedDialect<'_>> {
+        self.take_turn().cx.load(constructor)?;
+        let dialect = self.record(constructor.namespace);
+        Ok(dialect.expect("`construct` has interned it"))
     }
 
     fn record(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
@@ -223,13 +271,12 @@ impl IrContext {
 
     fn complete_dialect(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
         self.record(namespace)
-            .filter(|dialect| dialect.record.value.completion.get())
+            .filter(|dialect| dialect.record.value.status.is_complete())
     }
 
     fn ready_dialect(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
-        // Acquire: pairs with the store in `Turn::drop`, and so sees all that the load did.
         self.record(namespace)
-            .filter(|dialect| dialect.record.value.is_ready.load(Ordering::Acquire))
+            .filter(|dialect| dialect.record.value.status.is_ready())
     }
 
     /// Puts `D` in the registry, which is where a clash of namespaces shows.
@@ -242,11 +289,11 @@ impl IrContext {
         Ok(registry.dialects[D::NAMESPACE])
     }
 
-    /// The caller holds a turn, which unmarks the dialect if its constructor fails.
-    fn load(&self, constructor: Constructor) -> Result<LoadedDialect<'_>> {
+    /// `self` is the context of a turn, which unmarks the dialect if its constructor fails.
+    fn load(&self, constructor: Constructor) -> Result<()> {
         let namespace = constructor.namespace;
-        if let Some(dialect) = self.complete_dialect(namespace) {
-            return Ok(dialect);
+        if self.complete_dialect(namespace).is_some() {
+            return Ok(());
         }
         refuse_in_scope(self, format_args!("load the dialect `{namespace}`"))?;
         if self.state().constructing.contains(&namespace) {
@@ -271,13 +318,12 @@ impl IrContext {
                 key: self.try_operation_name(name)?,
                 value: Registered {
                     interfaces: interfaces.share(),
-                    completion: dialect.completion.clone(),
+                    status: Arc::clone(&dialect.status),
                 },
             })?;
         }
-        dialect.completion.set(true);
-        self.run_due_extensions()?;
-        Ok(self.record(namespace).expect("`construct` has interned it"))
+        dialect.status.set_complete(true);
+        self.run_due_extensions()
     }
 
     /// Runs the constructor, and interns an incomplete record.
@@ -291,18 +337,17 @@ impl IrContext {
             dependencies: Vec::new(),
         };
         let instance = (constructor.construct)(&mut builder)?;
-        let completion = Completion(Arc::new(AtomicBool::new(false)));
+        let status = Arc::<Status>::default();
         self.try_intern_owned(Record {
             key: namespace,
             value: Loaded {
                 instance,
                 interfaces: builder.interfaces,
-                completion: completion.clone(),
-                is_ready: AtomicBool::new(false),
+                status: Arc::clone(&status),
             },
         })?;
         let dialect = Arc::new(Unready {
-            completion,
+            status,
             operations: builder.operations,
             dependencies: builder.dependencies,
         });
@@ -310,7 +355,7 @@ impl IrContext {
         Ok(dialect)
     }
 
-    /// Runs, in order, each extension that has its dialects and has not run. The caller holds a turn.
+    /// Runs, in order, each extension that has its dialects and has not run. `self` is a turn's context.
     fn run_due_extensions(&self) -> Result<()> {
         let extensions = self.state().registry.extensions.clone();
         let mut outcome = Ok(());

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use self::interfaces::Interfaces;
 use self::load::Record;
-pub(crate) use self::load::{Completion, Loader};
+pub(crate) use self::load::{Loader, Status};
 use self::registry::Constructor;
 pub use self::registry::{DialectRegistry, Extension};
 pub use self::syntax::Brackets;
@@ -52,7 +52,10 @@ pub trait Dialect: Send + Sync + Sized + 'static {
 
     /// Constructs the dialect. If it fails or panics, nothing is registered and it can be tried again.
     ///
-    /// Other threads' loads wait meanwhile, so it must not wait for another thread that loads a dialect.
+    /// It may look up and load other dialects through [`DialectBuilder::context`], and so may the
+    /// threads that it hands that context to. Its parallel helpers run on the thread that calls them.
+    /// Every other load waits meanwhile, so a thread that it waits for must use that context, and no
+    /// other reference to the same one.
     fn load(builder: &mut DialectBuilder<'_>) -> Result<Self>;
 }
 
@@ -81,7 +84,7 @@ pub struct DialectBuilder<'c> {
 }
 
 impl<'c> DialectBuilder<'c> {
-    /// The context that is loading the dialect.
+    /// The context that is loading the dialect. Calls through it, on any thread, are part of the load.
     pub fn context(&self) -> &'c IrContext {
         self.cx
     }

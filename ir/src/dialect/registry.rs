@@ -62,7 +62,11 @@ impl Constructor {
             namespace: D::NAMESPACE,
             identity: TypeId::of::<D>(),
             type_name: type_name::<D>(),
-            construct: |builder| Ok(Box::new(D::load(builder)?)),
+            construct: |builder| {
+                // As in `Extension::new`.
+                let dialect = builder.cx.with_serial_helpers(|| D::load(builder))?;
+                Ok(Box::new(dialect))
+            },
         }
     }
 }
@@ -166,14 +170,16 @@ impl Extension {
     /// Makes an extension that is given the dialects of the `required` namespaces, in that order.
     /// If it requires none, it runs once for every dialect and is given that one.
     ///
-    /// Like [`Dialect::load`], it must not wait for another thread that loads a dialect.
+    /// It may do what [`Dialect::load`] may, through the context that it is given.
     pub fn new(
         required: &[&'static str],
         apply: impl Fn(&IrContext, &[LoadedDialect<'_>]) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         Self {
             required: required.into(),
-            apply: Arc::new(apply),
+            // Here and not in the loader, so that the mark is set in the copy of the library that
+            // `apply` calls, which may be a plugin's.
+            apply: Arc::new(move |cx, dialects| cx.with_serial_helpers(|| apply(cx, dialects))),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! Kinds that a dialect adds: parametric, singleton, checked and mutable.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread;
+
 use uniquer_ir::{
     Attribute, DialectKind, Error, ErrorKind, IrContext, Mutable, MutableKind, Part, Printer,
     Result, Type,
 };
 
-use crate::support::{assert_prints, assert_refused, error_kind, race};
+use crate::support::{assert_prints, assert_refused, error_kind, race, within_deadline};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Singleton<const N: u8>;
@@ -122,5 +125,30 @@ fn a_mutable_type_that_contains_itself_prints() -> Result<()> {
     cx.mutate::<Bag, _>(bag, |types| types.push(bag))?;
     assert_prints!(cx,
         cx.tuple_type(&[bag, bag]) => "tuple<!toy.bag<!toy.recursive>, !toy.bag<!toy.recursive>>");
+    Ok(())
+}
+
+#[test]
+fn a_change_that_reaches_its_own_object_is_refused() {
+    within_deadline(|| {
+        let cx = &IrContext::new();
+        let bag = cx.dialect_type(&Bag::default()).unwrap();
+        let nested = cx.mutate::<Bag, _>(bag, |_| cx.mutate::<Bag, _>(bag, Vec::clear));
+        assert_eq!(error_kind(nested.unwrap()), ErrorKind::Conflict);
+
+        let print = || cx.mutate::<Bag, _>(bag, |_| bag.display(cx).to_string());
+        let panic = catch_unwind(AssertUnwindSafe(print)).unwrap_err();
+        assert!(panic.downcast_ref::<&str>().unwrap().contains("own change"));
+        assert_prints!(cx, bag => "!toy.bag<>");
+    });
+}
+
+#[test]
+fn a_change_keeps_its_helpers_off_the_pool_whose_threads_may_wait_for_it() -> Result<()> {
+    let cx = &IrContext::new();
+    let bag = cx.dialect_type(&Bag::default())?;
+    let thread = |_: &()| thread::current().id();
+    let threads = cx.mutate::<Bag, _>(bag, |_| cx.parallel_map(&[(); 2], thread))?;
+    assert_eq!(threads, [thread(&()); 2]);
     Ok(())
 }

@@ -8,6 +8,7 @@ mod converter;
 mod custom;
 mod dialects;
 mod full;
+mod loading;
 mod nesting;
 mod scopes;
 mod struct_conversion;

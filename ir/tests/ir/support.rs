@@ -1,8 +1,10 @@
 //! What several test modules share.
 
 use std::fmt::Debug;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Barrier};
 use std::thread;
+use std::time::Duration;
 
 use uniquer::ThreadPool;
 use uniquer_ir::{
@@ -66,6 +68,19 @@ pub fn race<R: Send>(work: impl Fn(usize) -> R + Sync) -> Vec<R> {
             .map(|thread| thread.join().unwrap())
             .into()
     })
+}
+
+/// Runs `work`, and fails if it hangs.
+#[track_caller]
+pub fn within_deadline(work: impl FnOnce() + Send + 'static) {
+    let (running, ended) = mpsc::channel::<()>();
+    let worker = thread::spawn(move || {
+        let _running = running;
+        work();
+    });
+    let outcome = ended.recv_timeout(Duration::from_secs(30));
+    assert_eq!(outcome, Err(RecvTimeoutError::Disconnected), "it hangs");
+    worker.join().unwrap();
 }
 
 /// A pool that starts a thread for each task.

@@ -2,6 +2,8 @@
 
 #![cfg(crossbeam_loom)]
 
+mod loading;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
