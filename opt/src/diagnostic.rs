@@ -31,7 +31,7 @@ impl Diagnostic {
         let start = offset + 1 - column as usize;
         let text = source.text[start..].lines().next().unwrap_or("");
         let place = text.len().min(offset - start);
-        let heading = format!("{}:{line}:{column}: error", source.name);
+        let heading = format!("{}:{line}:{column}: error", printable(source.name));
         let title = Level::ERROR
             .with_name(&*heading)
             .primary_title(&*self.message);
@@ -40,6 +40,24 @@ impl Diagnostic {
             .annotation(AnnotationKind::Primary.span(place..place));
         Renderer::plain().render(&[Group::with_title(title).element(snippet)]) + "\n"
     }
+}
+
+/// Escapes the characters of a file's name that a terminal would obey instead of showing.
+///
+/// ```
+/// assert_eq!(uniquer_opt::printable("é\x1b[2J\n.mlir"), r"é\u{1b}[2J\n.mlir");
+/// ```
+pub fn printable(name: &str) -> String {
+    let mut shown = String::new();
+    for c in name.chars() {
+        let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || sets_direction {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
 }
 
 /// Gives a place in the source to an error of `uniquer-ir`.

@@ -32,6 +32,7 @@ use std::time::{Duration, Instant};
 use uniquer::Threading;
 use uniquer_ir::IrContext;
 
+pub use diagnostic::printable;
 use diagnostic::{Diagnostic, Source};
 pub use parser::MAX_NESTING;
 
@@ -183,11 +184,12 @@ fn with_stack<T>(recurse: impl FnOnce() -> T) -> T {
 /// The text of a file, or a rendered error.
 fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, String> {
     if bytes.len() >= ir::NOWHERE as usize {
+        let name = printable(name);
         return Err(format!(
             "{name}:1:1: error: the input is larger than the limit of 4 GiB\n"
         ));
     }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let bytes = bytes.trim_prefix("\u{feff}".as_bytes());
     str::from_utf8(bytes).map_err(|error| {
         let cause =
             "the input is not UTF-8 text; convert it, or write other bytes as `\\FF` in strings";

@@ -2,16 +2,17 @@
 
 #![forbid(unsafe_code)]
 
+mod destination;
+
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use uniquer::Threading;
-use uniquer_opt::{Compiler, Options, Phases};
+use uniquer_opt::{Compiler, Options, Phases, printable};
 
 /// Reads MLIR text, verifies it, optionally lowers it, and prints it.
 #[derive(Parser)]
@@ -20,7 +21,7 @@ struct Arguments {
     /// The input file, or - for standard input
     #[arg(default_value = "-")]
     input: PathBuf,
-    /// The output file, or - for standard output. It is not touched if the input has an error
+    /// The output file, or - for standard output. It is not touched if the input has an error or the write fails
     #[arg(short, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     #[command(flatten)]
@@ -34,9 +35,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    match run(&Arguments::parse_from(
-        std::env::args_os().map(with_two_dashes),
-    )) {
+    match run(&parse_arguments()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
             // There is nowhere left to report a failure of this write.
@@ -46,12 +45,28 @@ fn main() -> ExitCode {
     }
 }
 
-/// `mlir-opt` takes its long flags with one dash too, and many scripts write them so.
-fn with_two_dashes(argument: OsString) -> OsString {
-    let command = Arguments::command();
-    let mut flags = command.get_arguments().filter_map(|flag| flag.get_long());
-    let flag = flags.find(|flag| argument == *format!("-{flag}"));
-    flag.map_or(argument, |flag| format!("--{flag}").into())
+/// Exits on a wrong argument, and after `--help` or `--version`.
+fn parse_arguments() -> Arguments {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let flags = words.iter_mut().skip(1).take_while(|word| *word != "--");
+    flags.for_each(give_two_dashes);
+    Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+        // The message quotes the word at fault, which may be a file's name.
+        let words = words.iter().map(|word| printable(&word.to_string_lossy()));
+        let escaped = Arguments::try_parse_from(words).err();
+        escaped.unwrap_or(error).exit()
+    })
+}
+
+/// As in `mlir-opt`, a dash before several letters starts a long flag. So `-opt-foo` is an unknown
+/// flag, and not `-o pt-foo`.
+fn give_two_dashes(word: &mut OsString) {
+    if let [b'-', first, second, ..] = *word.as_encoded_bytes()
+        && first != b'-'
+        && second != b'='
+    {
+        *word = ["-".as_ref(), word.as_os_str()].into_iter().collect();
+    }
 }
 
 fn run(arguments: &Arguments) -> Result<(), String> {
@@ -75,7 +90,7 @@ fn run(arguments: &Arguments) -> Result<(), String> {
         input.to_string_lossy()
     };
     let bytes = phases.time("read", || read(input));
-    let bytes = bytes.map_err(|error| format!("error: cannot read {name}: {error}\n"))?;
+    let bytes = bytes.map_err(|error| file_error("read", &name, &error))?;
     // The exit frees the module at once, where dropping it would visit every block.
     let output = ManuallyDrop::new(compiler.compile(&name, &bytes, options));
     phases.0.extend(&output.phases.0);
@@ -84,7 +99,7 @@ fn run(arguments: &Arguments) -> Result<(), String> {
     if (errors.is_empty() || is_standard(destination))
         && let Err(error) = phases.time("write", || write(destination, &output.pieces))
     {
-        errors += &format!("error: cannot write {}: {error}\n", destination.display());
+        errors += &file_error("write", &destination.to_string_lossy(), &error);
     }
     if arguments.stats {
         report(&compiler, &phases).map_err(|error| format!("error: cannot report: {error}\n"))?;
@@ -94,6 +109,10 @@ fn run(arguments: &Arguments) -> Result<(), String> {
     } else {
         Err(errors)
     }
+}
+
+fn file_error(action: &str, name: &str, error: &io::Error) -> String {
+    printable(&format!("error: cannot {action} {name}: {error}")) + "\n"
 }
 
 fn is_standard(path: &Path) -> bool {
@@ -109,16 +128,11 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn write(path: &Path, pieces: &[String]) -> io::Result<()> {
-    let sink: Box<dyn Write> = if is_standard(path) {
-        Box::new(io::stdout())
+    if is_standard(path) {
+        destination::write_stream(io::stdout(), pieces)
     } else {
-        Box::new(File::create(path)?)
-    };
-    let mut sink = BufWriter::new(sink);
-    pieces
-        .iter()
-        .try_for_each(|piece| sink.write_all(piece.as_bytes()))?;
-    sink.flush()
+        destination::write_file(path, pieces)
+    }
 }
 
 fn report(compiler: &Compiler, phases: &Phases) -> io::Result<()> {

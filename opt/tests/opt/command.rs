@@ -26,8 +26,10 @@ pub fn run(program: &str, arguments: &[&str], stdin: &str) -> std::io::Result<Ru
     })
 }
 
-fn opt(arguments: &[&str], stdin: &str) -> Run {
-    run(env!("CARGO_BIN_EXE_uniquer-opt"), arguments, stdin).unwrap()
+pub const COMMAND: &str = env!("CARGO_BIN_EXE_uniquer-opt");
+
+pub fn opt(arguments: &[&str], stdin: &str) -> Run {
+    run(COMMAND, arguments, stdin).unwrap()
 }
 
 #[test]
@@ -46,6 +48,49 @@ fn each_flag_selects_its_option() {
             compile(&source, options)
         );
     }
+}
+
+#[test]
+fn an_unknown_flag_is_named() {
+    for flag in ["-opt-foo", "-o.mlir", "-hoist", "--opt-foo", "-x"] {
+        let failed = opt(&[flag], "");
+        assert!(
+            !failed.succeeded && failed.stderr.contains(&format!("{flag}'")),
+            "{flag}"
+        );
+    }
+    assert_eq!(opt(&["-o=-"], "").stdout, "module {\n}\n\n");
+    assert!(
+        opt(&["--", "-stats"], "")
+            .stderr
+            .contains("cannot read -stats:")
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn control_characters_in_a_name_are_escaped() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("é\x1b[2J\n\u{9b}\u{202e}.mlir");
+    let path = file.to_str().unwrap();
+    let assert_escaped = |arguments: &[&str]| {
+        let stderr = opt(arguments, "").stderr;
+        assert!(
+            stderr.contains(r"é\u{1b}[2J\n\u{9b}\u{202e}.mlir"),
+            "{stderr:?}"
+        );
+        assert!(!stderr.contains(['\x1b', '\u{9b}']), "{stderr:?}");
+    };
+    assert_escaped(&[path]);
+    assert_escaped(&["-", path]);
+    assert_escaped(&["-o", &format!("{path}/out")]);
+    for contents in [&b"oops"[..], b"\xFF"] {
+        fs::write(path, contents).unwrap();
+        assert_escaped(&[path]);
+    }
+    fs::write(path, "module {}").unwrap();
+    let located = opt(&[path, "--mlir-print-debuginfo"], "").stdout;
+    assert!(located.contains(r"\C3\A9\1B[2J\0A\C2\9B"), "{located:?}");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod against_mlir;
 mod command;
+#[cfg(unix)]
+mod destination;
 mod errors;
 mod generate;
 mod reading;
