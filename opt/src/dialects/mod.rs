@@ -79,12 +79,12 @@ pub fn whole_name(name: &str) -> &str {
 pub fn is_upstream(namespace: &str) -> bool {
     matches!(
         namespace,
-        "llvm" | "acc" | "affine" | "amdgpu" | "amx" | "arm_neon" | "arm_sme" | "arm_sve" |
-        "async" | "bufferization" | "complex" | "dlti" | "emitc" | "gpu" | "index" | "irdl" |
-        "linalg" | "math" | "ml_program" | "mpi" | "nvgpu" | "nvvm" | "omp" | "pdl" |
-        "pdl_interp" | "ptr" | "quant" | "rocdl" | "shape" | "shard" | "smt" | "sparse_tensor" |
-        "spirv" | "tensor" | "tosa" | "transform" | "ub" | "vector" | "wasmssa" | "x86vector" |
-        "xegpu" | "xevm"
+        "llvm" | "acc" | "affine" | "amdgpu" | "amx" | "arith" | "arm_neon" | "arm_sme" |
+        "arm_sve" | "async" | "bufferization" | "builtin" | "cf" | "complex" | "dlti" | "emitc" |
+        "func" | "gpu" | "index" | "irdl" | "linalg" | "math" | "memref" | "ml_program" | "mpi" |
+        "nvgpu" | "nvvm" | "omp" | "pdl" | "pdl_interp" | "ptr" | "quant" | "rocdl" | "scf" |
+        "shape" | "shard" | "smt" | "sparse_tensor" | "spirv" | "tensor" | "tosa" | "transform" |
+        "ub" | "vector" | "wasmssa" | "x86vector" | "xegpu" | "xevm"
     )
 }
 

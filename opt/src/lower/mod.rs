@@ -4,16 +4,19 @@
 //! its own blocks, and leaves its continuation open for the operations that follow it.
 
 mod builder;
+mod single_block;
 
 use std::mem::take;
 
 use uniquer_ir::{Attribute, DenseArrayAttr, IrContext};
 
-use crate::diagnostic::{At, Diagnostic, Result};
-use crate::dialects::{self, arith, builtin, cf, scf};
+use crate::diagnostic::{At, Result};
+use crate::dialects::{self, arith, cf, scf};
 use crate::ir::{BlockId, Body, List, Module, NOWHERE, Operation, Region, Value, Values, entries};
+use crate::op::Op;
 use crate::with_stack;
 use builder::Builder;
+use single_block::is_single_block;
 
 /// Lowers a verified module.
 pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module) -> Result<()> {
@@ -31,6 +34,27 @@ fn lower_body(cx: &IrContext, body: &mut Body) -> Result<()> {
     cx.try_parallel_for_each_mut(&mut body.nested, |nested| {
         with_stack(|| lower_body(cx, nested))
     })
+}
+
+/// Refuses structured control flow that stands directly in a region that must stay one block.
+fn check_room_for_branches(op: Op<'_>) -> Result<()> {
+    let (body, regions) = match op.nested() {
+        Some(nested) => (nested, std::slice::from_ref(&nested.region)),
+        None => (op.body, op.regions()),
+    };
+    let is_structured = |inner: &&Operation| scf::OPERATIONS.iter().any(|&scf| inner.is(scf));
+    for (index, region) in regions.iter().enumerate() {
+        let name = op.name.as_str(op.cx);
+        let mut inside = (region.iter()).flat_map(|&block| &body.block(block).operations);
+        if is_single_block(name, index)
+            && let Some(inner) = inside.find(is_structured)
+        {
+            return Err(Op::new(op.cx, body, inner).error(format_args!(
+                "cannot become branches directly in `{name}`, which allows only one block"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// A counted loop whose body is being written.
@@ -75,31 +99,13 @@ impl Builder<'_> {
                 .view(op)
                 .error("is not supported by --convert-scf-to-cf"));
         }
-        if op.is(&builtin::MODULE) {
-            self.check_module(op)?;
-        }
+        check_room_for_branches(self.view(op))?;
         for index in op.regions.range() {
             let region = take(&mut self.body.regions[index]);
             self.body.regions[index] = self.region(region)?;
         }
         self.push(*op);
         Ok(())
-    }
-
-    /// A module has one block, so no branches can stand directly in it.
-    fn check_module(&self, module: &Operation) -> Result<()> {
-        let body = self.view(module).nested().expect("a module is isolated");
-        let is_structured = |op: &&Operation| scf::OPERATIONS.iter().any(|&scf| op.is(scf));
-        body.block(body.region[0])
-            .operations
-            .iter()
-            .find(is_structured)
-            .map_or(Ok(()), |op| {
-                Err(Diagnostic::new(
-                    op.offset,
-                    "control flow directly in a module cannot become branches",
-                ))
-            })
     }
 
     fn for_loop(&mut self, op: &Operation) -> Result<()> {

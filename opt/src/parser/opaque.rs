@@ -3,7 +3,8 @@
 use uniquer_ir::{Attribute, Brackets, Part, Printer, Type};
 
 use super::Parser;
-use super::tokens::suffix_length;
+use super::spellings::unknown_symbol_end;
+use super::tokens::{run_length, suffix_length};
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::dialects;
 use crate::ir::Offset;
@@ -33,9 +34,10 @@ impl<'a> Parser<'a> {
         // A body belongs to the name only if no space comes between them.
         self.position = start as usize + 1 + name.len();
         let (dialect, mnemonic) = name.split_once('.').unwrap_or((name, ""));
+        let is_known = self.require_dialect(dialect, start)?;
         let mut text = mnemonic.to_owned();
         if self.peek() == b'<' {
-            self.opaque_body(&mut text)?;
+            self.opaque_body(&mut text, is_known)?;
         }
         self.advance(0);
         let data = if dialect == name {
@@ -43,7 +45,6 @@ impl<'a> Parser<'a> {
         } else {
             &text
         };
-        let is_known = self.require_dialect(dialect, start)?;
         let written = match sigil {
             "!" => cx.opaque_type(dialect, data).map(Part::Type),
             _ => cx
@@ -87,12 +88,23 @@ impl<'a> Parser<'a> {
 
     /// Appends `<...>` with balanced brackets. Aliases in it are replaced by their values, so that the
     /// text stands alone and equal attributes are interned as one however they were written.
-    fn opaque_body(&mut self, text: &mut String) -> Result<()> {
+    ///
+    /// Comments are dropped, except from an unknown dialect's text, in which `//` means nothing.
+    fn opaque_body(&mut self, text: &mut String, is_known: bool) -> Result<()> {
         let mut brackets = Brackets::default();
         let mut copied = self.position;
+        let mut unknown_until = if is_known { 0 } else { usize::MAX };
         loop {
             let start = self.offset();
+            if self.position >= unknown_until {
+                unknown_until = unknown_symbol_end(self.text, self.position).unwrap_or(0);
+            }
             match self.rest() {
+                [b'/', b'/', ..] if self.position >= unknown_until => {
+                    text.push_str(&self.text[copied..self.position]);
+                    self.drop_comment(&mut brackets, text)?;
+                    copied = self.position;
+                }
                 [b'"', ..] => drop(self.string_alone()?),
                 [b'#' | b'!', ..] if let Some(name) = self.peek_alias() => {
                     text.push_str(&self.text[copied..self.position]);
@@ -105,22 +117,47 @@ impl<'a> Parser<'a> {
                     self.position += name.len();
                     copied = self.position;
                 }
-                [b'\r', ..] => {
+                [b'\r', b'\n', ..] => {
                     text.push_str(&self.text[copied..self.position]);
                     self.position += 1;
                     copied = self.position;
                 }
-                _ => {
-                    let end = brackets.step(self.text, self.position);
-                    self.position =
-                        end.map_err(|(at, cause)| Diagnostic::new(at as Offset, cause))?;
-                }
+                _ => self.step(&mut brackets)?,
             }
             if brackets.is_balanced() {
                 text.push_str(&self.text[copied..self.position]);
                 return Ok(());
             }
         }
+    }
+
+    /// Steps over a comment and the blanks around it, and leaves one blank in `text` if it may matter.
+    ///
+    /// MLIR finds the end of a body before it looks for comments, so their brackets and quotes count.
+    fn drop_comment(&mut self, brackets: &mut Brackets, text: &mut String) -> Result<()> {
+        let start = self.offset();
+        while !matches!(self.rest(), [] | [b'\n' | b'\r', ..]) {
+            self.step(brackets)?;
+            if brackets.is_balanced() {
+                let cause = "a `>` in this comment ends the type or attribute around it";
+                return Err(Diagnostic::new(start, cause));
+            }
+        }
+        self.position += run_length(self.rest(), |byte| byte.is_ascii_whitespace());
+        text.truncate(text.trim_ascii_end().len());
+        let follows_opener = text.ends_with(['<', '(', '[', '{']);
+        // A `-` must not make an arrow of a `>`.
+        let precedes_closer = b">)]},".contains(&self.peek()) && !text.ends_with('-');
+        if !follows_opener && !precedes_closer {
+            text.push(' ');
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, brackets: &mut Brackets) -> Result<()> {
+        let end = brackets.step(self.text, self.position);
+        self.position = end.map_err(|(at, cause)| Diagnostic::new(at as Offset, cause))?;
+        Ok(())
     }
 }
 

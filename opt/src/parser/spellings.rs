@@ -6,7 +6,8 @@
 use ahash::AHashMap;
 use uniquer_ir::{Brackets, IrContext, OpaqueAttr, OpaqueType, Part, Type};
 
-use super::tokens::is_identifier_byte;
+use super::tokens::{is_identifier_byte, suffix_length};
+use crate::dialects::is_upstream;
 
 /// The first spelling of each opaque type and attribute.
 #[derive(Default)]
@@ -68,12 +69,35 @@ impl Essence {
     }
 }
 
-/// Keeps the blanks in strings, and one between two words.
+/// Where the type or attribute at `start` ends, if it has a body and its dialect is unknown to MLIR.
+/// Every byte of such a body counts, also inside another dialect's. One that is not balanced takes
+/// the rest of the text.
+pub(super) fn unknown_symbol_end(text: &str, start: usize) -> Option<usize> {
+    let [b'#' | b'!', rest @ ..] = &text.as_bytes()[start..] else {
+        return None;
+    };
+    let mut end = start + 1 + suffix_length(rest);
+    let dialect = text[start + 1..end].split('.').next()?;
+    if !text[end..].starts_with('<') || is_upstream(dialect) {
+        return None;
+    }
+    let mut brackets = Brackets::default();
+    while let Ok(next) = brackets.step(text, end) {
+        if brackets.is_balanced() {
+            return Some(next);
+        }
+        end = next;
+    }
+    Some(text.len())
+}
+
+/// Keeps the blanks in strings and in unknown dialects' text, and one between two words.
 fn without_blanks(text: &str) -> Vec<u8> {
     let mut kept = Vec::with_capacity(text.len());
     let (mut brackets, mut start, mut follows_blank) = (Brackets::default(), 0, false);
     while start < text.len() {
-        let end = brackets.step(text, start).expect("opaque text is balanced");
+        let end = unknown_symbol_end(text, start)
+            .unwrap_or_else(|| brackets.step(text, start).expect("opaque text is balanced"));
         let token = &text.as_bytes()[start..end];
         let is_blank = token[0].is_ascii_whitespace();
         if follows_blank

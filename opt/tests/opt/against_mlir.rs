@@ -9,6 +9,7 @@ use proptest::test_runner::TestRunner;
 
 use crate::command::run;
 use crate::generate::{self, BUFFER};
+use crate::reading::{COMMENTED_TYPES, declarations};
 use crate::strategies::{affine_map, attribute, holder};
 use crate::{GENERIC, LOCAL, LOWER, LOWERINGS, Options, PLAIN, assert_same_text, compile, input};
 
@@ -240,4 +241,13 @@ fn a_thousand_programs_compute_what_mlir_computes() {
         "the programs are too alike to show a fault"
     );
     assert_same_text(&execute(&compile(&programs, LOWER), COUNT), &expected);
+}
+
+#[test]
+fn comments_in_types_are_read_alike() {
+    if tools_are_missing() {
+        return;
+    }
+    let source = declarations(&COMMENTED_TYPES.map(|(written, _)| written));
+    assert_same_text(&compile(&source, PLAIN), &mlir(&source, PLAIN));
 }

@@ -136,7 +136,7 @@ fn the_top_level() {
         func.func private @f() §func.func private @f() ⇒ defines symbol "f" again
         #a = 1 §#a = 2 ⇒ defined twice
         module { } loc(§#never) ⇒ not defined
-        %c = arith.constant true §scf.if %c { } ⇒ directly in a module
+        %c = arith.constant true §scf.if %c { } ⇒ directly in `builtin.module`
     "#,
     );
 }
@@ -197,4 +197,50 @@ fn aliases_that_double_are_refused() {
             .unwrap_err()
             .contains("expand the input past the limit")
     );
+}
+
+#[test]
+fn brackets_count_in_a_comment_inside_a_type() {
+    assert_refused("!a = !llvm.ptr<1 §// >\n>", "in this comment ends", LOWER);
+    assert_refused("!a = !llvm.struct<(i32 // §]\n)>", "unbalanced `]`", LOWER);
+    assert_refused("!a = !llvm.ptr§<1 // a", "never closed", LOWER);
+}
+
+#[test]
+fn a_region_of_one_block_cannot_take_branches() {
+    let within = |name: &str, earlier_regions: usize, inner: &str| {
+        let earlier = "{}, ".repeat(earlier_regions);
+        let region = format!("{{\n{inner}\n\"x.end\"() : () -> ()\n}}");
+        function(&format!(
+            "\"{name}\"() ({earlier}{region}) : () -> ()\nreturn"
+        ))
+    };
+    for (name, region) in [
+        ("affine.for", 0),
+        ("affine.if", 1),
+        ("async.execute", 0),
+        ("emitc.for", 0),
+        ("gpu.warp_execute_on_lane_0", 0),
+        ("linalg.generic", 0),
+        ("memref.alloca_scope", 0),
+        ("omp.atomic.update", 0),
+        ("omp.declare_reduction", 5),
+        ("sparse_tensor.unary", 0),
+        ("tensor.generate", 0),
+    ] {
+        let cause = format!("directly in `{name}`, which allows only one block");
+        for inner in ["§scf.if %c { }", "§scf.for %k = %n to %n step %n { }"] {
+            assert_refused(&within(name, region, inner), &cause, LOWER);
+        }
+    }
+    let deeper = "\"omp.parallel\"() ({ scf.if %c { } \"x.end\"() : () -> () }) : () -> ()";
+    for source in [
+        within("affine.for", 0, deeper),
+        within("emitc.func", 0, "scf.if %c { }"),
+        within("gpu.launch", 0, "scf.if %c { }"),
+        within("omp.declare_reduction", 1, "scf.if %c { }"),
+        within("x.unknown", 0, "scf.if %c { }"),
+    ] {
+        assert!(compile(source, LOWER).contains("cf.cond_br"));
+    }
 }

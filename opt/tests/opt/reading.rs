@@ -79,6 +79,7 @@ fn blanks_do_not_tell_apart_the_types_of_a_dialect_that_mlir_has() {
         ("!llvm.x<a b>", "!llvm.x<ab>"),
         ("!llvm.x<a>", "!gpu.x<a>"),
         ("!unknown.x<a, b>", "!unknown.x<a,b>"),
+        ("!llvm.x<!unknown.x<a, b>>", "!llvm.x<!unknown.x<a,b>>"),
     ] {
         let diagnostics = try_compile(identity(0, from, to), PLAIN).unwrap_err();
         assert!(diagnostics.contains("but is used as"), "{diagnostics}");
@@ -103,4 +104,54 @@ fn the_elements_of_a_dense_attribute_are_not_interned() {
         usage.iter().map(|kind| kind.entries).sum::<usize>()
     };
     assert_eq!(entries(1000), entries(2));
+}
+
+/// Types with `//` or a lone CR in their text, and how MLIR prints each.
+pub const COMMENTED_TYPES: [(&str, &str); 10] = [
+    ("!llvm.struct<(i32 // , f32\n)>", "!llvm.struct<(i32)>"),
+    ("!llvm.struct<(i32 //\n, f32)>", "!llvm.struct<(i32, f32)>"),
+    (
+        "!llvm.struct<(i8, // é\r\n  // b\n  f32)>",
+        "!llvm.struct<(i8, f32)>",
+    ),
+    (
+        "!llvm.struct<(i16 // a\r, f32)>",
+        "!llvm.struct<(i16, f32)>",
+    ),
+    (
+        "!llvm.array<2 x// (#no) \"!no\"\ni8>",
+        "!llvm.array<2 x i8>",
+    ),
+    ("!llvm<// a\nptr<1> // b\n>", "!llvm.ptr<1>"),
+    (
+        "!llvm.struct<\"a//b\", (i1)>",
+        "!llvm.struct<\"a//b\", (i1)>",
+    ),
+    (
+        "!llvm.struct<(!x.y<a//b> // c\n)>",
+        "!llvm.struct<(!x.y<a//b>)>",
+    ),
+    ("!x.y<!llvm.ptr<1 // a\n>>", "!x.y<!llvm.ptr<1 // a\n>>"),
+    ("!x.y<a\rb>", "!x.y<a\rb>"),
+];
+
+/// A module that declares a function for each type.
+pub fn declarations(types: &[&str]) -> String {
+    let declare = |(k, ty)| format!("  func.func private @f{k}({ty})\n");
+    let functions = String::from_iter(types.iter().enumerate().map(declare));
+    format!("module {{\n{functions}}}\n")
+}
+
+#[test]
+fn a_comment_is_no_part_of_a_type_whose_dialect_mlir_has() {
+    let written = declarations(&COMMENTED_TYPES.map(|(written, _)| written));
+    let printed = declarations(&COMMENTED_TYPES.map(|(_, printed)| printed));
+    assert_eq!(compile(written, PLAIN).trim_end(), printed.trim_end());
+
+    let both = holder("[#llvm.x<a, // one\n b>, #llvm.x<a,b>, #llvm.x<a- //\n>]");
+    let printed = compile(both, PLAIN);
+    assert!(
+        printed.contains("[#llvm.x<a, b>, #llvm.x<a, b>, #llvm.x<a- >]"),
+        "{printed}"
+    );
 }
