@@ -304,7 +304,7 @@ impl Draft {
 /// The entries of a dictionary, or none if `attribute` is anything else.
 pub fn entries(cx: &IrContext, attribute: Option<Attribute>) -> &[NamedAttribute] {
     let dictionary = attribute.and_then(|attribute| attribute.cast::<DictionaryAttr>(cx));
-    dictionary.map_or(&[], |dictionary| dictionary.entries)
+    dictionary.map_or_default(|dictionary| dictionary.entries)
 }
 
 /// Whether `string` is a string attribute with this text.

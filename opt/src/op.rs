@@ -90,9 +90,7 @@ impl<'a> Op<'a> {
         let array = self
             .property(name)
             .and_then(|value| value.cast::<DenseArrayAttr>(self.cx));
-        array.map_or_else(List::new, |array| {
-            array.integers(self.cx).flatten().collect()
-        })
+        array.map_or_default(|array| array.integers(self.cx).flatten().collect())
     }
 
     /// Cuts `values` into runs whose lengths the dense array property `sizes` gives.

@@ -96,7 +96,7 @@ impl FloatAttr {
         let Self { ty, bits } = self;
         let format = cx.float_format(ty)?;
         ensure!(
-            u128::BITS - bits.leading_zeros() <= format.width(),
+            bits.bit_width() <= format.width(),
             "{bits:#X} has too many bits for {}",
             format.name()
         );

@@ -130,7 +130,7 @@ impl IrContext {
         then: impl FnOnce(IntegerValue<'_>) -> Result<R>,
     ) -> Result<R> {
         let integer = self.integer_layout(ty)?;
-        let bits = i128::BITS - (value ^ (value >> 127)).leading_zeros();
+        let bits = (value ^ (value >> 127)).cast_unsigned().bit_width();
         let canonical = match integer.fit(value < 0, bits.into()) {
             Some(Fit::Exact) => value,
             Some(Fit::Wraps) => value | -1 << integer.width,
@@ -170,7 +170,7 @@ impl IrContext {
         text: &str,
         then: impl FnOnce(IntegerValue<'_>) -> Result<R>,
     ) -> Result<R> {
-        let unsigned = text.strip_prefix('-').unwrap_or(text);
+        let unsigned = text.trim_prefix('-');
         let sign: i128 = if unsigned.len() < text.len() { -1 } else { 1 };
         let (digits, radix) = unsigned
             .strip_prefix("0x")

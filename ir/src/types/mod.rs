@@ -34,7 +34,7 @@ kinds! {
     /// let ty = cx.i32_type();
     /// assert!(!ty.isa::<IndexType>(&cx));
     /// assert_eq!(ty.cast::<IntegerType>(&cx).unwrap().width, 32);
-    /// assert!(matches!(ty.kind(&cx), TypeKind::Integer(IntegerType { width: 32, .. })));
+    /// std::assert_matches!(ty.kind(&cx), TypeKind::Integer(IntegerType { width: 32, .. }));
     /// ```
     handle Type;
     /// The kind of a [`Type`], with its parameters.

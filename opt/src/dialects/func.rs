@@ -39,7 +39,7 @@ fn dictionaries<'a>(op: Op<'a>, property: &str) -> &'a [Attribute] {
     let array = op
         .property(property)
         .and_then(|array| array.cast::<ArrayAttr>(op.cx));
-    array.map_or(&[], |array| array.elements)
+    array.map_or_default(|array| array.elements)
 }
 
 fn parse_func<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<()> {

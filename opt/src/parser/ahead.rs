@@ -46,7 +46,7 @@ impl Ahead {
             let (bytes, mut end) = (&text.as_bytes()[range.clone()], range.end);
             let found: Vec<_> = memchr::memmem::find_iter(bytes, "func.func").collect();
             for &at in found.iter().rev() {
-                let before = bytes[..at].strip_suffix(b"\"").unwrap_or(&bytes[..at]);
+                let before = bytes[..at].trim_suffix(b"\"");
                 if matches!(
                     before.iter().rfind(|byte| !b" \t".contains(byte)),
                     None | Some(b'\n')

@@ -173,9 +173,8 @@ impl<'a> Printer<'a> {
         let mut edges = Vec::new();
         for (from, &block) in (0..).zip(region) {
             let last = self.body.block(block).operations.last();
-            let targets = last.map_or(&[][..], |last| {
-                &self.body.successors[last.successors.range()]
-            });
+            let targets =
+                last.map_or_default(|last| &self.body.successors[last.successors.range()]);
             edges.extend(
                 targets
                     .iter()
@@ -335,7 +334,7 @@ impl<'a> Printer<'a> {
 fn properties_with_defaults(op: Op<'_>) -> Option<Attribute> {
     let declared = op
         .definition
-        .map_or(&[][..], |definition| definition.properties);
+        .map_or_default(|definition| definition.properties);
     let absent = declared
         .iter()
         .filter(|property| op.property(property.name).is_none());

@@ -144,7 +144,7 @@ impl<'a> Walk<'a> {
         }
         let tree = dominance::tree(region.len(), |position| {
             let last = body.block(region[position]).operations.last();
-            let successors = last.map_or(&[][..], |last| &body.successors[last.successors.range()]);
+            let successors = last.map_or_default(|last| &body.successors[last.successors.range()]);
             successors.iter().map(|block| self.positions[block.index()])
         });
         let mut unreached: Vec<_> = region.iter().copied().map(Some).collect();

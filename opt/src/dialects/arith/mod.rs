@@ -130,7 +130,7 @@ fn parse_head<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<(List<Use<'a>
     let operands = p.separated(Parser::operand)?;
     let properties = draft
         .definition
-        .map_or(&[][..], |definition| definition.properties);
+        .map_or_default(|definition| definition.properties);
     for property in properties.iter().filter(|property| !property.required) {
         let value = match property.kind {
             Kind::Flags(set) | Kind::FlagsOrNone(set) => {
@@ -151,7 +151,7 @@ fn parse_head<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<(List<Use<'a>
 fn print_head<'p, 'a>(p: &'p mut Printer<'a>, op: Op<'_>) -> &'p mut Printer<'a> {
     let properties = op
         .definition
-        .map_or(&[][..], |definition| definition.properties);
+        .map_or_default(|definition| definition.properties);
     let spell = |property: &Property| {
         let value = op.property(property.name)?;
         match property.kind {
@@ -206,7 +206,7 @@ fn parse_same_types(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let (operands, ty) = parse_head(p, draft)?;
     let count = draft
         .definition
-        .map_or(0, |definition| *definition.results.start());
+        .map_or_default(|definition| *definition.results.start());
     draft.results = List::from_iter(std::iter::repeat_n(ty, count));
     p.add_operands(draft, &operands, ty)
 }
