@@ -223,7 +223,11 @@ impl Positions {
 }
 
 cfg_select! {
-    all(target_arch = "x86_64", target_feature = "sse2", not(any(crossbeam_loom, uniquer_steps, miri))) => {
+    all(
+        target_arch = "x86_64",
+        target_feature = "sse2",
+        not(any(crossbeam_loom, uniquer_steps, uniquer_portable, miri)),
+    ) => {
         use sse2 as scan;
 
         mod sse2;
@@ -257,12 +261,12 @@ mod portable {
 #[inline(always)]
 pub(super) fn prefetch<T>(address: *const T) {
     cfg_select! {
-        all(target_arch = "x86_64", target_feature = "sse") => {
+        all(target_arch = "x86_64", target_feature = "sse", not(uniquer_portable)) => {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             // SAFETY: the target has SSE, and a prefetch never faults.
             unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
         }
-        all(target_arch = "aarch64", not(miri)) => {
+        all(target_arch = "aarch64", not(any(uniquer_portable, miri))) => {
             // SAFETY: a prefetch never faults, and changes no state.
             unsafe {
                 std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address,

@@ -1,5 +1,6 @@
 //! The default hasher: one folded multiplication for each 16 bytes of a key.
 
+use std::fmt;
 use std::hash::{BuildHasher, Hasher};
 
 use super::bytes::{Cover, Run};
@@ -9,22 +10,34 @@ use super::bytes::{Cover, Run};
 ///
 /// Integers and bytes are gathered into 16-byte blocks that cost one multiplication each, where
 /// ahash without AES spends three in a row on a short key.
-#[derive(Clone, Debug)]
+///
+/// On wasm32 the seeds come from [`std::hash::RandomState`], because ahash would make a module
+/// import JavaScript. Under WASI they are random. `wasm32-unknown-unknown` has no source of
+/// randomness, so there they are predictable: for untrusted keys, supply a hasher that the host seeds.
+///
+/// `Debug` does not print the seeds.
+#[derive(Clone)]
 pub struct DefaultHashBuilder {
     seeds: [u64; 2],
 }
 
 impl Default for DefaultHashBuilder {
     fn default() -> Self {
-        // loom replays a model many times, and each must take the same steps.
-        let random = if super::sync::MODELLED {
-            ahash::RandomState::with_seeds(1, 2, 3, 4)
-        } else {
-            ahash::RandomState::new()
+        let random = cfg_select! {
+            any(target_arch = "wasm32", uniquer_portable) => std::hash::RandomState::new(),
+            // loom replays a model many times, and each must take the same steps.
+            crossbeam_loom => ahash::RandomState::with_seeds(1, 2, 3, 4),
+            _ => ahash::RandomState::new(),
         };
         Self {
             seeds: [0_u8, 1].map(|lane| random.hash_one(lane)),
         }
+    }
+}
+
+impl fmt::Debug for DefaultHashBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DefaultHashBuilder").finish_non_exhaustive()
     }
 }
 
@@ -44,7 +57,7 @@ impl BuildHasher for DefaultHashBuilder {
 }
 
 /// The [`Hasher`] of [`DefaultHashBuilder`].
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct DefaultHasher {
     state: u64,
     seed: u64,
@@ -53,6 +66,12 @@ pub struct DefaultHasher {
     /// This and `has_mixed` are constants once a key's `hash` is inlined.
     block_bits: u32,
     has_mixed: bool,
+}
+
+impl fmt::Debug for DefaultHasher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DefaultHasher").finish_non_exhaustive()
+    }
 }
 
 /// Multiplies, and folds the upper half of the product onto the lower.
@@ -179,6 +198,28 @@ mod tests {
 
     use super::*;
     use crate::engine::Hash32;
+    use crate::{Context, Interner, Threading};
+
+    #[test]
+    fn each_builder_has_seeds_of_its_own() {
+        let builders = (0..100).map(|_| DefaultHashBuilder::default());
+        let seeds: HashSet<_> = builders.flat_map(|builder| builder.seeds).collect();
+        assert_eq!(seeds.len(), 200);
+    }
+
+    #[test]
+    fn debug_output_does_not_depend_on_the_seeds() {
+        let print = |seeds| {
+            let builder = DefaultHashBuilder { seeds };
+            let mut hasher = builder.build_hasher();
+            hasher.write(b"key");
+            let names = Interner::<str>::with_hasher(builder.clone());
+            let cx = Context::with_threading_and_hasher(Threading::Disabled, builder.clone());
+            let printed = format!("{builder:?} {hasher:?} {names:?} {cx:?}");
+            format!("{printed} {:?}", cx.freeze())
+        };
+        assert_eq!(print([1, 2]), print([3, 4]));
+    }
 
     #[test]
     fn every_byte_of_a_key_counts() {
