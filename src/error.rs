@@ -51,6 +51,18 @@ impl fmt::Display for ForeignHandle {
 
 impl Error for ForeignHandle {}
 
+/// A symbol type was asked to adopt a table after it had started to use another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TableInUse;
+
+impl fmt::Display for TableInUse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("this symbol type already uses another table: adopt one before any other use")
+    }
+}
+
+impl Error for TableInUse {}
+
 /// Unwraps `result` for the calls that panic, with the error's own words as the message.
 #[inline(always)]
 #[track_caller]

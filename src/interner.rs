@@ -143,6 +143,18 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
         self.engine.skip_to(index)
     }
 
+    /// The entries at one moment, in index order. Other threads' calls wait meanwhile.
+    #[cfg(any(feature = "serde", crossbeam_loom))]
+    pub(crate) fn snapshot(&self) -> Vec<(Id<T>, &T)> {
+        self.engine.while_paused(|| self.iter().collect())
+    }
+
+    /// What a save would hold, for the models.
+    #[cfg(crossbeam_loom)]
+    pub fn saved_entries(&self) -> Vec<(Id<T>, &T)> {
+        self.snapshot()
+    }
+
     #[inline(always)]
     fn hash_of(&self, key: &(impl ?Sized + Hash)) -> Hash32 {
         Hash32::of(key, &self.hasher)

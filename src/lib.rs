@@ -22,7 +22,7 @@ pub use engine::{
     Kind, KindUsage, Source,
 };
 pub use equivalent::Equivalent;
-pub use error::{CapacityError, ForeignHandle};
+pub use error::{CapacityError, ForeignHandle, TableInUse};
 pub use interner::Interner;
 pub use iter::Iter;
 #[doc(hidden)]

@@ -11,7 +11,7 @@ use crossbeam_utils::CachePadded;
 
 use super::Context;
 use super::pool::ThreadPool;
-use crate::engine::sync::{AtomicU64, Mutex, Relaxed, lock, per_thread};
+use crate::engine::sync::{AtomicU64, LocalKey, Mutex, Relaxed, lock, per_thread};
 
 /// One claim takes at most this fraction of what its task has run, and of a task's share of what
 /// is left. So the first and last items go out singly, and short inputs balance perfectly.
@@ -19,8 +19,38 @@ const CLAIM_DIVISOR: usize = 32;
 /// Enough items to hide the cost of claiming them, however cheap they are.
 const MAX_CLAIM: usize = 4096;
 
-per_thread!(static IN_POOL_THAT_CANNOT_NEST: Cell<bool> = Cell::new(false));
-per_thread!(static HELPERS_ARE_SERIAL: Cell<bool> = Cell::new(false));
+/// Which pools a thread's helpers may use, from most to fewest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum UsablePools {
+    All,
+    /// The thread is running an item for a pool that cannot nest.
+    ThoseThatNest,
+    None,
+}
+
+per_thread!(static USABLE_POOLS: Cell<UsablePools> = Cell::new(UsablePools::All));
+
+/// The thread-local of the copy of the library that made a context, which a plugin's copy then shares.
+#[derive(Clone, Copy)]
+pub(super) struct Restriction(&'static LocalKey<Cell<UsablePools>>);
+
+impl Restriction {
+    pub(super) fn of_this_copy() -> Self {
+        Self(&USABLE_POOLS)
+    }
+
+    fn current(self) -> UsablePools {
+        self.0.with(Cell::get)
+    }
+
+    /// Runs `work` with at most these pools usable.
+    fn within<R>(self, pools: UsablePools, work: impl FnOnce() -> R) -> R {
+        let set = |pools| self.0.with(|usable| usable.set(pools));
+        let outer = mem::DropGuard::new(self.current(), set);
+        set(pools.max(*outer));
+        work()
+    }
+}
 
 /// # Parallel helpers
 ///
@@ -138,11 +168,7 @@ impl<S> Context<S> {
     /// assert_eq!(threads, [thread::current().id(); 2]);
     /// ```
     pub fn with_serial_helpers<R>(&self, work: impl FnOnce() -> R) -> R {
-        let were_serial = HELPERS_ARE_SERIAL.with(|serial| serial.replace(true));
-        let _restore = mem::DropGuard::new(were_serial, |were_serial| {
-            HELPERS_ARE_SERIAL.with(|serial| serial.set(were_serial));
-        });
-        work()
+        self.threads.restriction.within(UsablePools::None, work)
     }
 
     fn run_items<T: Send, E: Send>(
@@ -155,13 +181,13 @@ impl<S> Context<S> {
             return items.try_for_each(|(index, item)| each(index, item));
         };
         let job = Job::new(items, pool.num_threads());
-        let cannot_nest = !pool.can_nest();
-        let task = || {
-            let was_inside = IN_POOL_THAT_CANNOT_NEST.with(Cell::get);
-            IN_POOL_THAT_CANNOT_NEST.with(|inside| inside.set(was_inside || cannot_nest));
-            job.work(&each);
-            IN_POOL_THAT_CANNOT_NEST.with(|inside| inside.set(was_inside));
+        let pools = if pool.can_nest() {
+            UsablePools::All
+        } else {
+            UsablePools::ThoseThatNest
         };
+        let restriction = self.threads.restriction;
+        let task = || restriction.within(pools, || job.work(&each));
         pool.run(job.tasks, &task);
         // The pool is free to leave items undone.
         task();
@@ -170,11 +196,12 @@ impl<S> Context<S> {
 
     /// The pool to run `len` items on, unless they belong on this thread.
     fn pool_for(&self, len: usize) -> Option<Arc<dyn ThreadPool>> {
-        if len < 2 || HELPERS_ARE_SERIAL.with(Cell::get) {
+        let usable = self.threads.restriction.current();
+        if len < 2 || usable == UsablePools::None {
             return None;
         }
         let pool = self.threads.active_pool()?;
-        (pool.can_nest() || !IN_POOL_THAT_CANNOT_NEST.with(Cell::get)).then_some(pool)
+        (pool.can_nest() || usable == UsablePools::All).then_some(pool)
     }
 }
 

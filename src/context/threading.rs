@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Context;
+use super::parallel::Restriction;
 use super::pool::{self, ThreadPool};
 use crate::engine::Family;
 use crate::engine::sync::{Mutex, lock};
@@ -57,6 +58,7 @@ pub(super) struct Threads {
     /// user code or join threads, so they never run under it.
     pools: Mutex<Pools>,
     forced_off: bool,
+    pub(super) restriction: Restriction,
 }
 
 impl Threads {
@@ -67,6 +69,7 @@ impl Threads {
                 external: None,
             }),
             forced_off: threading == Threading::ForcedOff,
+            restriction: Restriction::of_this_copy(),
         }
     }
 
@@ -81,6 +84,7 @@ impl Clone for Threads {
         Self {
             pools: Mutex::new(pools),
             forced_off: self.forced_off,
+            restriction: self.restriction,
         }
     }
 }

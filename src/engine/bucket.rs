@@ -52,6 +52,9 @@ impl Hash32 {
 pub(super) struct Word(pub(super) u64);
 
 impl Word {
+    /// What an empty slot holds.
+    pub(super) const NONE: Self = Self(EMPTY);
+
     #[inline(always)]
     pub(super) fn new(hash: Hash32, locator: u32) -> Self {
         Self(u64::from(locator) << 32 | u64::from(hash.0))

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU64;
 use std::ops::Deref;
@@ -20,10 +20,12 @@ pub(super) struct Stamp(NonZeroU64);
 
 impl Stamp {
     pub(super) fn fresh() -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(1);
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        // Each copy of the library in a process counts for itself, so each starts somewhere else.
+        let start = BuildHasherDefault::<DefaultHasher>::new().hash_one(&raw const COUNT) as u32;
         loop {
             // Relaxed: only distinctness matters.
-            let number = NEXT.fetch_add(1, Relaxed);
+            let number = start.wrapping_add(COUNT.fetch_add(1, Relaxed));
             if let Some(stamp) = NonZeroU64::new(u64::from(number) << u32::BITS) {
                 return Self(stamp);
             }
@@ -68,8 +70,10 @@ impl<T: ?Sized> Id<T> {
 
     /// A compact number for side tables, below `u32::MAX`; `id_at` is the way back.
     ///
-    /// One thread's values get 0, 1, 2 and so on. Threads take indices in blocks of 32 to 1,024,
-    /// so each of the threads that were alive at once can leave the rest of one block unused.
+    /// Values get 0, 1, 2 and so on while one thread interns, and while threads take turns through
+    /// `&mut` or with locking off. Threads that share a table with locking on take indices in blocks
+    /// of 32 to 1,024. Each can then leave the rest of one block unused, and a value can get a
+    /// lower index than one that another thread interned before it.
     #[inline(always)]
     #[must_use]
     pub fn index(self) -> u32 {

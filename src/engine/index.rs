@@ -8,7 +8,7 @@ use super::heap::Heap;
 use super::mode::{Mode, ModeWord};
 use super::plain::Plain;
 use super::rejected::Rejected;
-use super::seat::{SEAT_CHAINS, Seat, Token};
+use super::seat::{SEAT_CHAINS, Seat};
 use super::sync::{Acquire, AtomicPtr};
 use super::trie::{Probe, Trie, Vacancy};
 use super::worker::{OwnWorker, Worker};
@@ -97,7 +97,7 @@ impl Index {
         // SAFETY: only the owner sets the pointer, and a change clears it. This thread has been the
         // owner since before the load, as no other makes it one. Where `mode` is a scope's and this
         // is its base, freezing has cleared the pointer for good.
-        (mode.is_owner(Token::current())).then(|| unsafe { OwnWorker::new(worker) })
+        (mode.is_owner(mode.seats.token())).then(|| unsafe { OwnWorker::new(worker) })
     }
 
     /// A published locator that probably belongs to `hash`. `miss` starts as `Trie`, and is no
@@ -115,7 +115,7 @@ impl Index {
                     *miss = Miss::Certain;
                     return None;
                 }
-            } else if !mode.is_owned_by(word, Token::current()) {
+            } else if !mode.is_owned_by(word, mode.seats.token()) {
                 return None;
             }
         }
@@ -219,16 +219,24 @@ impl Index {
 
     /// The published words of inserts that have not yet lowered their flags.
     pub(super) fn uncommitted(&self) -> impl Iterator<Item = Word> {
-        let pending = self.workers.iter().filter_map(|worker| worker.status().1);
-        pending.filter(|&word| self.trie.contains(word))
+        self.workers
+            .iter()
+            .filter_map(|worker| self.published(worker.status().1))
+    }
+
+    /// `pending`, if it is a word and is in the trie.
+    fn published(&self, pending: Word) -> Option<Word> {
+        (pending != Word::NONE && self.trie.contains(pending)).then_some(pending)
     }
 
     pub(super) fn len(&self) -> usize {
-        let count = |worker: &CachePadded<Worker>| match worker.status() {
-            (finished, None) => finished,
-            (finished, Some(word)) if self.trie.contains(word) => finished + 1,
+        let count = |worker: &CachePadded<Worker>| {
+            let (finished, pending) = worker.status();
+            if self.published(pending).is_some() {
+                return finished + 1;
+            }
             // The word may be a later insert's, which hides that the first one succeeded.
-            (_, Some(_)) => worker.status().0,
+            worker.status().0
         };
         self.workers.iter().map(count).sum::<u64>() as usize
     }

@@ -1,11 +1,10 @@
 //! Interning one value: the lookups of `view`, and on a miss the insert.
 
 use std::borrow::Borrow;
-use std::mem;
 
 use equivalent::Equivalent;
 
-use super::bucket::{Hash32, Word};
+use super::bucket::Hash32;
 use super::draft::{Draft, Placement};
 use super::handle::Entry;
 use super::index::Miss;
@@ -174,28 +173,22 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         };
         let source = make(key)?;
         // SAFETY: the seat is used only below.
-        let seat = unsafe { Seat::held() };
+        let seat = unsafe { mode.seats.held() };
         let Some((seat, worker)) =
             seat.and_then(|seat| Some((seat, raw.index.worker_if_any(seat)?)))
         else {
             return Ok(self.insert_slowly(hash, source, is_same)?);
         };
         // SAFETY: all three belong to this table of `T`.
-        let placement = unsafe { Placement::write(source, worker, &raw.store, &raw.index.heap) }?;
-        let word = Word::new(hash, placement.locator);
-        let commit = {
-            #[inline(always)]
-            // SAFETY: it was just written there.
-            || unsafe { placement.commit(&raw.store) }
-        };
-        match raw
-            .index
-            .publish(self.inserter(seat, worker), absence, word, commit)
-        {
-            // SAFETY: this call has just published it.
-            Ok(true) => Ok(unsafe { self.new_entry(placement) }),
-            // SAFETY: it is still unpublished. A refusal comes again, and the value is then dropped.
-            _ => Ok(unsafe { self.publish_slowly(seat, hash, placement, &is_same) }?),
+        let draft = unsafe { Draft::write(source, worker, &raw.store, &raw.index.heap) }?;
+        let inserter = self.inserter(seat, worker);
+        // SAFETY: the draft was written to this table.
+        unsafe {
+            match (raw.index).publish(inserter, absence, hash, &draft, &raw.store) {
+                Ok(Some(placement)) => Ok(self.new_entry(draft, placement)),
+                // A refusal comes again, and the value is then dropped.
+                _ => Ok(self.publish_slowly(seat, hash, draft, &is_same)?),
+            }
         }
     }
 
@@ -228,12 +221,12 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
         is_same: impl Fn(&T, &T) -> bool,
     ) -> Result<Entry<'a, T>, CapacityError> {
         let raw = &self.table.raw;
-        Seat::with_current(|seat| {
+        self.family.mode().seats.with_current(|seat| {
             let worker = raw.index.worker(seat);
             // SAFETY: all three belong to this table of `T`, and the value is new.
             unsafe {
-                let placement = Placement::write(source, worker, &raw.store, &raw.index.heap)?;
-                self.publish_slowly(seat, hash, placement, &is_same)
+                let draft = Draft::write(source, worker, &raw.store, &raw.index.heap)?;
+                self.publish_slowly(seat, hash, draft, &is_same)
             }
         })
     }
@@ -241,34 +234,33 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     /// Publishes a value that `seat` has written, or drops it for an equal one.
     ///
     /// # Safety
-    /// It is unpublished, and was written to this table. The caller does not use it again.
+    /// It was written to this table.
     #[cold]
     #[inline(never)]
     unsafe fn publish_slowly(
         self,
         seat: &Seat,
         hash: Hash32,
-        placement: Placement<T>,
+        draft: Draft<'_, T>,
         is_same: &dyn Fn(&T, &T) -> bool,
     ) -> Result<Entry<'a, T>, CapacityError> {
         let (index, rejected) = (&self.table.raw.index, Rejected::default());
         let inserter = self.inserter(seat, index.worker(seat));
-        let word = Word::new(hash, placement.locator);
-        // SAFETY: the caller's promise, and the draft is forgotten once it is published.
-        let mut draft = Some(unsafe { Draft::new(placement, inserter.worker) });
-        while let Some(value) = draft.as_ref().map(Draft::value) {
-            let absence = match self.find(hash, &rejected, &|stored| is_same(value, stored)) {
+        loop {
+            let absence = match self.find(hash, &rejected, &|stored| is_same(draft.value(), stored))
+            {
                 Ok(entry) => return Ok(entry),
                 Err(absence) => absence,
             };
-            index.publish(inserter, absence, word, || {
-                mem::forget(draft.take());
-                // SAFETY: it was written to this table.
-                unsafe { placement.commit(&self.table.raw.store) };
-            })?;
+            // SAFETY: the caller's promise.
+            unsafe {
+                if let Some(placement) =
+                    index.publish(inserter, absence, hash, &draft, &self.table.raw.store)?
+                {
+                    return Ok(self.new_entry(draft, placement));
+                }
+            }
         }
-        // SAFETY: this call has just published it.
-        Ok(unsafe { self.new_entry(placement) })
     }
 
     #[inline(always)]
@@ -281,9 +273,10 @@ impl<'a, T: ?Sized + Shape, F: Family, const EXCLUSIVE: bool> View<'a, T, F, EXC
     }
 
     /// # Safety
-    /// The placed value is published.
+    /// `draft` is published as `placement`.
     #[inline(always)]
-    unsafe fn new_entry(self, placement: Placement<T>) -> Entry<'a, T> {
+    unsafe fn new_entry(self, draft: Draft<'_, T>, placement: Placement<T>) -> Entry<'a, T> {
+        draft.hand_over();
         Entry {
             inserted: true,
             // SAFETY: the caller's promise.

@@ -72,9 +72,9 @@ mod prepared {
     use std::cell::RefCell;
     use std::rc::Rc;
 
-    use crate::engine::draft::{Draft, Placement};
+    use crate::engine::draft::Draft;
     use crate::engine::mode::Family;
-    use crate::engine::seat::{Seat, Tenancy};
+    use crate::engine::seat::{Seat, Seats, Tenancy};
     use crate::engine::shape::{Shape, Source};
     use crate::engine::view::View;
 
@@ -83,12 +83,16 @@ mod prepared {
         pub(crate) fn warm_up(self, source: impl Source<T>) {
             // SAFETY: the table is this view's.
             let raw = &unsafe { self.family.own_table_over(self.table) }.raw;
-            Seat::with_current(|seat| {
-                let worker = raw.index.worker(seat);
-                // SAFETY: all three belong to this table of `T`, and nothing publishes the value.
+            self.family.mode().seats.with_current(|seat| {
+                let (worker, heap) = (raw.index.worker(seat), &raw.index.heap);
+                // SAFETY: all three belong to this table of `T`, and no race is under way.
                 unsafe {
-                    let placement = Placement::write(source, worker, &raw.store, &raw.index.heap);
-                    drop(Draft::new(placement.expect("the draft fits"), worker));
+                    drop(Draft::write(source, worker, &raw.store, heap).expect("the draft fits"));
+                    let claim = |block: &mut _| raw.store.next_index::<T>(block, heap);
+                    worker
+                        .shared()
+                        .with_indices(claim)
+                        .expect("an index is left");
                 }
             });
         }
@@ -107,7 +111,7 @@ mod prepared {
         pub fn claim() -> Self {
             let seat = Seat::claim();
             // The first pin collects garbage.
-            drop(seat.pin_and_fence());
+            drop(seat.pin());
             Self(seat)
         }
 
@@ -122,13 +126,13 @@ mod prepared {
         /// Tries to advance the epoch, and runs the deferred closures that are due. A leaf is ready
         /// for reuse after two of these.
         pub fn flush_epoch() {
-            Seat::with_current(|seat| seat.pin_and_fence().flush());
+            Seats::of_this_copy().with_current(|seat| seat.pin().flush());
         }
 
         /// The number of the calling thread's seat, which it claims if it has none.
         #[must_use]
         pub fn current_number() -> u32 {
-            Seat::with_current(Seat::number)
+            Seats::of_this_copy().with_current(Seat::number)
         }
     }
 }

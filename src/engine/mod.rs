@@ -53,6 +53,7 @@ pub use hasher::{DefaultHashBuilder, DefaultHasher};
 pub(crate) use kinds::{FrozenKinds, Kinds};
 pub use kinds::{Kind, KindUsage};
 pub(crate) use mode::Family;
+#[cfg(feature = "serde")]
 pub(crate) use seat::on_one_seat;
 pub use shape::{HeaderSlice, InternClone, Internable, Source};
 pub(crate) use solo::Solo;

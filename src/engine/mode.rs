@@ -1,7 +1,7 @@
 //! The locking mode and the handshake that changes it: rules M1 to M4 of `docs/architecture.md`.
 
 use super::index::Index;
-use super::seat::{Seat, Token};
+use super::seat::{Seat, Seats, Token};
 use super::shape::Shape;
 use super::sync::{Acquire, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence, lock};
 use super::table::Table;
@@ -37,19 +37,22 @@ pub(crate) struct Mode {
     owner: AtomicU64,
     /// Held for the length of a change. Threads that meet one sleep on it.
     changing: Mutex<()>,
+    pub(super) seats: &'static Seats,
 }
 
 impl Mode {
     pub(super) fn new(locking: bool) -> Self {
+        let seats = Seats::of_this_copy();
         let (word, owner) = if locking {
             (ModeWord::ON, 0)
         } else {
-            (ModeWord::OFF, Seat::with_current(Seat::token).0)
+            (ModeWord::OFF, seats.with_current(Seat::token).0)
         };
         Self {
             word: AtomicU64::new(word),
             owner: AtomicU64::new(owner),
             changing: Mutex::new(()),
+            seats,
         }
     }
 
@@ -63,7 +66,7 @@ impl Mode {
     #[inline(always)]
     pub(super) fn usable(&self) -> Option<ModeWord> {
         let word = self.load();
-        (word.is_on() || self.is_owned_by(word, Token::current())).then_some(word)
+        (word.is_on() || self.is_owned_by(word, self.seats.token())).then_some(word)
     }
 
     /// Whether `word`, just loaded, lets the holder of `token` use its plain maps.
@@ -110,7 +113,7 @@ pub(crate) trait Family: Sized {
         #[cold]
         fn enter_after_change(family: &impl Family) -> ModeWord {
             loop {
-                family.set_locking(true);
+                (family.mode().seats).with_current(|seat| change(family, Request::Usable, seat));
                 if let Some(word) = family.mode().usable() {
                     return word;
                 }
@@ -125,7 +128,7 @@ pub(crate) trait Family: Sized {
     #[inline(always)]
     fn take_over(&self) {
         let word = self.mode().load();
-        if word.is_off() && !self.mode().is_owned_by(word, Token::current()) {
+        if word.is_off() && !self.mode().is_owned_by(word, self.mode().seats.token()) {
             self.set_locking(false);
         }
     }
@@ -145,27 +148,57 @@ pub(crate) trait Family: Sized {
     #[cold]
     fn set_locking(&self, locking: bool) {
         if !(locking && self.mode().load().is_on()) {
-            Seat::with_current(|seat| change(self, locking, seat));
+            let request = if locking { Request::On } else { Request::Off };
+            (self.mode().seats).with_current(|seat| change(self, request, seat));
         }
+    }
+
+    /// Runs `read`, which runs no user code, while no insert is under way. The mode stays as it is.
+    #[cfg(any(feature = "serde", crossbeam_loom))]
+    fn while_paused<R>(&self, read: impl FnOnce() -> R) -> R {
+        let mode = self.mode();
+        let _changing = lock(&mode.changing);
+        let old = mode.load();
+        stop_inserts(self, old);
+        // Release: pairs with `load`, and passes on what the last change brought along.
+        let _resume = std::mem::DropGuard::new(old, |old| mode.word.store(old.0, Release));
+        read()
     }
 }
 
-/// The changer's half of the handshake (M3).
-fn change(family: &impl Family, locking: bool, seat: &Seat) {
-    let mode = family.mode();
-    let _changing = lock(&mode.changing);
-    let old = mode.load();
-    if (locking && old.is_on()) || (!locking && mode.is_owned_by(old, seat.token())) {
-        return;
-    }
+/// What a thread asks of the mode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Request {
+    On,
+    /// Off, with this thread as the owner.
+    Off,
+    /// Either of those. It turns locking on if neither holds.
+    Usable,
+}
+
+/// The changer's half of the handshake (M3). The caller holds `changing`.
+fn stop_inserts(family: &impl Family, old: ModeWord) {
     // Relaxed: the fence orders it.
-    mode.word.store(old.next(ModeWord::CHANGING).0, Relaxed);
+    (family.mode().word).store(old.next(ModeWord::CHANGING).0, Relaxed);
     // Pairs with the fence in `Index::publish`.
     fence(SeqCst);
     for index in family.indexes() {
         index.wait_until_idle();
-        if old.is_off() {
-            // SAFETY: the mode is "changing" and no flag of this table is up.
+    }
+}
+
+fn change(family: &impl Family, request: Request, seat: &Seat) {
+    let mode = family.mode();
+    let _changing = lock(&mode.changing);
+    let old = mode.load();
+    let locking = request != Request::Off;
+    if (locking && old.is_on()) || (request != Request::On && mode.is_owned_by(old, seat.token())) {
+        return;
+    }
+    stop_inserts(family, old);
+    if old.is_off() {
+        for index in family.indexes() {
+            // SAFETY: the mode is "changing", and no flag is up under the old one.
             unsafe { index.absorb_plain(old, seat) };
         }
     }

@@ -35,11 +35,80 @@ pub(super) struct Token(pub(super) u64);
 
 impl Token {
     const NOBODY: Self = Self(0);
+}
+
+/// One copy of the library's seats. A plugin that is loaded at run time has a copy with statics and
+/// thread-locals of its own. So an owner remembers whose seats it uses, and other copies call that one.
+pub(super) struct Seats {
+    held: fn() -> Option<NonNull<Seat>>,
+    occupy: fn(Work<'_>),
+}
+
+type Work<'call> = &'call mut dyn FnMut(&Seat);
+
+static THIS_COPY: Seats = Seats {
+    held: held_in_this_copy,
+    occupy: occupy_in_this_copy,
+};
+
+#[inline(always)]
+fn held_in_this_copy() -> Option<NonNull<Seat>> {
+    SEAT.try_with(Cell::get).ok()?
+}
+
+#[cold]
+fn occupy_in_this_copy(work: Work<'_>) {
+    let claim = || Tenancy::begin(Seat::claim());
+    let for_life = FOR_LIFE.try_with(|tenancy| Rc::clone(&tenancy.get_or_init(claim).0));
+    match for_life {
+        Ok(seat) => work(&seat),
+        // The thread's thread-locals are being destroyed.
+        Err(_) => work(&claim().0),
+    }
+}
+
+impl Seats {
+    pub(super) fn of_this_copy() -> &'static Self {
+        &THIS_COPY
+    }
 
     /// The calling thread's token. While it holds no seat, that is one which no seat has.
     #[inline(always)]
-    pub(super) fn current() -> Self {
-        TOKEN.try_with(Cell::get).unwrap_or(Self::NOBODY)
+    pub(super) fn token(&self) -> Token {
+        if std::ptr::eq(self, &THIS_COPY) {
+            return TOKEN.try_with(Cell::get).unwrap_or(Token::NOBODY);
+        }
+        std::hint::cold_path();
+        // SAFETY: the seat is used only here.
+        unsafe { self.held() }.map_or(Token::NOBODY, Seat::token)
+    }
+
+    /// The calling thread's seat, if it holds one.
+    ///
+    /// # Safety
+    /// The result does not outlive the calling function. A `Tenancy` ends only with its thread or
+    /// with an outer call.
+    #[inline(always)]
+    pub(super) unsafe fn held<'call>(&self) -> Option<&'call Seat> {
+        let seat = if std::ptr::eq(self, &THIS_COPY) {
+            held_in_this_copy()
+        } else {
+            std::hint::cold_path();
+            (self.held)()
+        };
+        // SAFETY: the `Tenancy` that set the pointer keeps the seat alive; see above.
+        Some(unsafe { seat?.as_ref() })
+    }
+
+    /// Runs `work` on the thread's seat or, in a thread-local destructor, on one for `work` alone.
+    pub(super) fn with_current<R>(&self, work: impl FnOnce(&Seat) -> R) -> R {
+        // SAFETY: `work` cannot keep the reference.
+        if let Some(seat) = unsafe { self.held() } {
+            return work(seat);
+        }
+        let (mut work, mut result) = (Some(work), None);
+        (self.occupy)(&mut |seat| result = work.take().map(|work| work(seat)));
+        result.expect("`occupy` calls it once")
     }
 }
 
@@ -52,44 +121,6 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    /// The calling thread's seat, if it holds one.
-    ///
-    /// # Safety
-    /// The result does not outlive the calling function. A `Tenancy` ends only with its thread or
-    /// with an outer call.
-    #[inline(always)]
-    pub(super) unsafe fn held<'call>() -> Option<&'call Self> {
-        let seat = SEAT.try_with(Cell::get).ok()??;
-        // SAFETY: the `Tenancy` that set the pointer keeps the seat alive; see above.
-        Some(unsafe { seat.as_ref() })
-    }
-
-    /// Runs `work` on the thread's seat or, in a thread-local destructor, on one for `work` alone.
-    pub(super) fn with_current<R>(work: impl FnOnce(&Self) -> R) -> R {
-        let temporary;
-        // SAFETY: `work` cannot keep the reference.
-        let seat = match unsafe { Self::held() }.or_else(|| unsafe { Self::claim_for_life() }) {
-            Some(seat) => seat,
-            None => {
-                temporary = Tenancy::begin(Self::claim());
-                &temporary.0
-            }
-        };
-        work(seat)
-    }
-
-    /// Fails once the thread's thread-locals are being destroyed.
-    ///
-    /// # Safety
-    /// As for `held`.
-    #[cold]
-    unsafe fn claim_for_life<'call>() -> Option<&'call Self> {
-        let claim = || Tenancy::begin(Self::claim());
-        FOR_LIFE.try_with(|seat| _ = seat.get_or_init(claim)).ok()?;
-        // SAFETY: the caller's promise.
-        unsafe { Self::held() }
-    }
-
     /// Takes the lowest free seat.
     #[cold]
     pub(super) fn claim() -> Rc<Self> {
@@ -124,19 +155,17 @@ impl Seat {
         self.number
     }
 
-    /// Pins the epoch, which is also a `SeqCst` fence: crossbeam issues one (on x86, a locked
-    /// instruction) in every outermost pin, and the engine never nests pins.
     #[inline(always)]
-    pub(super) fn pin_and_fence(&self) -> Guard {
-        debug_assert!(MODELLED || !self.epoch.is_pinned());
+    pub(super) fn pin(&self) -> Guard {
         self.epoch.pin()
     }
 }
 
 /// Runs `work` so that the values it interns get consecutive indices even in a thread-local
 /// destructor, where each call would otherwise take a seat of its own.
+#[cfg(any(test, feature = "serde"))]
 pub(crate) fn on_one_seat<R>(work: impl FnOnce() -> R) -> R {
-    Seat::with_current(|_| work())
+    THIS_COPY.with_current(|_| work())
 }
 
 /// Makes a seat the calling thread's until it is dropped. A thread has at most one.
@@ -181,7 +210,7 @@ mod tests {
 
         impl Drop for Report {
             fn drop(&mut self) {
-                let token = || Seat::with_current(Seat::token);
+                let token = || THIS_COPY.with_current(Seat::token);
                 let keeps_seat = || token() == token();
                 self.0
                     .send([keeps_seat(), on_one_seat(keeps_seat), keeps_seat()])

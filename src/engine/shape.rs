@@ -49,6 +49,8 @@ pub unsafe trait Shape {
     const ALIGN: usize;
     const FIXED_SIZE: usize;
     const ITEM_SIZE: usize;
+    /// `Self` if that is sized, and otherwise nothing.
+    type IfSized;
 
     fn from_parts(address: *mut u8, len: usize) -> *mut Self;
 }
@@ -59,6 +61,7 @@ unsafe impl<T> Shape for T {
     const ALIGN: usize = align_of::<T>();
     const FIXED_SIZE: usize = size_of::<T>();
     const ITEM_SIZE: usize = 0;
+    type IfSized = T;
 
     #[inline(always)]
     fn from_parts(address: *mut u8, _: usize) -> *mut T {
@@ -72,6 +75,7 @@ unsafe impl<T> Shape for [T] {
     const ALIGN: usize = align_of::<T>();
     const FIXED_SIZE: usize = 0;
     const ITEM_SIZE: usize = size_of::<T>();
+    type IfSized = ();
 
     #[inline(always)]
     fn from_parts(address: *mut u8, len: usize) -> *mut [T] {
@@ -85,6 +89,7 @@ unsafe impl Shape for str {
     const ALIGN: usize = 1;
     const FIXED_SIZE: usize = 0;
     const ITEM_SIZE: usize = 1;
+    type IfSized = ();
 
     #[inline(always)]
     fn from_parts(address: *mut u8, len: usize) -> *mut str {
@@ -106,6 +111,7 @@ unsafe impl<H, T> Shape for HeaderSlice<H, T> {
     };
     const FIXED_SIZE: usize = Self::SLICE_OFFSET;
     const ITEM_SIZE: usize = size_of::<T>();
+    type IfSized = ();
 
     #[inline(always)]
     fn from_parts(address: *mut u8, len: usize) -> *mut Self {

@@ -75,9 +75,10 @@ impl<T: ?Sized + Shape> Solo<T> {
     /// If `index` is not above every index in use, or another thread has inserted.
     #[cfg(any(test, feature = "serde"))]
     pub(crate) fn skip_to(&mut self, index: u32) -> Result<(), crate::CapacityError> {
-        super::seat::Seat::with_current(|seat| {
-            let worker = self.table.index.worker(seat);
-            worker.with_reserves(|reserves| self.table.store.skip_to(index, reserves))
+        self.mode.seats.with_current(|seat| {
+            let worker = self.table.index.worker(seat).shared();
+            // SAFETY: the table is borrowed mutably, so there is no other thread.
+            unsafe { worker.with_indices(|block| self.table.store.skip_to(index, block)) }
         })
     }
 }

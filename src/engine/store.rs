@@ -1,6 +1,5 @@
 //! The values of a table: append-only, never moved, and handed to threads in blocks.
 
-use std::mem;
 use std::ops::Range;
 
 use super::heap::Heap;
@@ -33,34 +32,33 @@ pub(super) struct Store {
     pub(super) next_space: AtomicU64,
 }
 
-/// The indices and record space that one thread has claimed and not yet used.
+/// The indices that one thread has claimed and not yet used.
 #[derive(Default)]
-pub(super) struct Reserves {
+pub(super) struct IndexBlock {
     indices: Range<u32>,
     /// The pages exist for those of `indices` that are below this, which is never above their end.
     ready_end: u32,
-    /// Ranges that had to make way for a returned index.
-    set_aside: Vec<Range<u32>>,
-    claimed_indices: u32,
+    claimed: u32,
+}
+
+impl IndexBlock {
+    /// Uses up what [`Store::next_index`] has just returned.
+    #[inline(always)]
+    pub(super) fn advance(&mut self) {
+        self.indices.start += 1;
+    }
+}
+
+/// The record space that one thread has claimed and not yet used.
+#[derive(Default)]
+pub(super) struct SpaceBlock {
     space: Range<u64>,
     /// Where the block that `space` is the rest of began.
     block_start: u64,
     claimed_space: u64,
 }
 
-impl Reserves {
-    pub(super) fn return_index(&mut self, index: u32) {
-        if self.indices.start == index + 1 {
-            self.indices.start = index;
-            return;
-        }
-        let later = mem::replace(&mut self.indices, index..index + 1);
-        self.ready_end = index + 1;
-        if !later.is_empty() {
-            self.set_aside.push(later);
-        }
-    }
-
+impl SpaceBlock {
     /// Keeps `space` if it rejoins the current block, or else whichever of the two is larger.
     pub(super) fn return_space(&mut self, space: Range<u64>) {
         // Adjacent blocks may lie in different pages, so only one block's parts may merge.
@@ -112,7 +110,7 @@ impl Store {
     }
 
     /// # Safety
-    /// `index` came from `take_index`.
+    /// `index` came from `next_index`.
     #[inline(always)]
     pub(super) unsafe fn mark<T: ?Sized + Shape>(&self, index: u32) -> &AtomicU32 {
         let position = index / Self::indices_per_mark::<T>();
@@ -141,32 +139,37 @@ impl Store {
         }
     }
 
-    /// Takes an index whose mark, and for a sized `T` whose record, then exists.
+    /// Whether no block was claimed after `block`.
     #[inline(always)]
-    pub(super) fn take_index<T: ?Sized + Shape>(
+    pub(super) fn is_last(&self, block: &IndexBlock) -> bool {
+        block.indices.end == self.index_end()
+    }
+
+    /// An unused index whose mark, and for a sized `T` whose record, exists.
+    #[inline(always)]
+    pub(super) fn next_index<T: ?Sized + Shape>(
         &self,
-        reserves: &mut Reserves,
+        block: &mut IndexBlock,
         heap: &Heap,
     ) -> Result<u32, CapacityError> {
-        if reserves.indices.start >= reserves.ready_end {
-            self.ready_indices::<T>(reserves, heap)?;
+        if block.indices.start >= block.ready_end {
+            self.ready_indices::<T>(block, heap)?;
         }
-        reserves.indices.start += 1;
-        Ok(reserves.indices.start - 1)
+        Ok(block.indices.start)
     }
 
     #[cold]
     #[inline(never)]
     fn ready_indices<T: ?Sized + Shape>(
         &self,
-        reserves: &mut Reserves,
+        block: &mut IndexBlock,
         heap: &Heap,
     ) -> Result<(), CapacityError> {
-        if reserves.indices.is_empty() {
-            self.claim_indices(reserves)?;
+        if block.indices.is_empty() {
+            self.claim_indices(block)?;
         }
-        let Range { start, end } = reserves.indices;
-        reserves.ready_end = start;
+        let Range { start, end } = block.indices;
+        block.ready_end = start;
         let mut end = u64::from(end);
         if T::IS_SIZED {
             end = end.min(self.records.ensure(Record::<T>::UNIT, start, heap)?);
@@ -175,19 +178,13 @@ impl Store {
         let marks_end = self
             .marks
             .ensure(Self::mark_unit::<T>(), start / per_mark, heap)?;
-        reserves.ready_end = end.min(marks_end * u64::from(per_mark)) as u32;
+        block.ready_end = end.min(marks_end * u64::from(per_mark)) as u32;
         Ok(())
     }
 
-    fn claim_indices(&self, reserves: &mut Reserves) -> Result<(), CapacityError> {
-        if let Some(range) = reserves.set_aside.pop() {
-            reserves.indices = range;
-            return Ok(());
-        }
+    fn claim_indices(&self, block: &mut IndexBlock) -> Result<(), CapacityError> {
         let limit = INDEX_LIMIT - self.first_index;
-        let wanted = reserves
-            .claimed_indices
-            .clamp(MARKS_PER_WORD, MAX_INDEX_BLOCK);
+        let wanted = block.claimed.clamp(MARKS_PER_WORD, MAX_INDEX_BLOCK);
         let end_of = |start: u32| start.saturating_add(wanted).min(limit);
         let start = self
             .next_index
@@ -195,28 +192,26 @@ impl Store {
                 (start < limit).then(|| end_of(start))
             })
             .map_err(|_| CapacityError::Indices)?;
-        reserves.indices = start..end_of(start);
-        reserves.claimed_indices = (reserves.claimed_indices + wanted).min(MAX_INDEX_BLOCK);
+        block.indices = start..end_of(start);
+        block.claimed = (block.claimed + wanted).min(MAX_INDEX_BLOCK);
         Ok(())
     }
 
-    /// Makes `index` the next one that the holder of `reserves` takes, and those before it gaps.
+    /// Makes `index` the next one of `block`, and those before it gaps.
     #[cfg(any(test, feature = "serde"))]
-    pub(super) fn skip_to(&self, index: u32, reserves: &mut Reserves) -> Result<(), CapacityError> {
+    pub(super) fn skip_to(&self, index: u32, block: &mut IndexBlock) -> Result<(), CapacityError> {
         if index >= INDEX_LIMIT {
             return Err(CapacityError::Indices);
         }
-        let untaken = &reserves.indices;
         assert!(
-            untaken.start <= index && untaken.end == self.index_end(),
+            block.indices.start <= index && self.is_last(block),
             "indices only ascend"
         );
         let end = self
             .index_end()
             .max((index + 1).next_multiple_of(MARKS_PER_WORD));
         self.next_index.store(end, Relaxed);
-        (reserves.indices, reserves.ready_end) = (index..end, index);
-        reserves.set_aside.clear();
+        (block.indices, block.ready_end) = (index..end, index);
         Ok(())
     }
 
@@ -226,7 +221,7 @@ impl Store {
         &self,
         unit: &Unit,
         units: u32,
-        reserves: &mut Reserves,
+        reserves: &mut SpaceBlock,
         heap: &Heap,
     ) -> Result<u32, CapacityError> {
         let start = reserves.space.start;
@@ -242,7 +237,7 @@ impl Store {
         &self,
         unit: &Unit,
         units: u64,
-        reserves: &mut Reserves,
+        reserves: &mut SpaceBlock,
         heap: &Heap,
     ) -> Result<u32, CapacityError> {
         let [smallest, largest] =

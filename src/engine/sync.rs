@@ -50,6 +50,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[cfg(not(crossbeam_loom))]
 mod primitives {
     pub(crate) use std::sync::{Mutex, MutexGuard};
+    pub(crate) use std::thread::LocalKey;
 
     /// `std`'s cell behind loom's closure interface.
     #[derive(Default)]
@@ -97,6 +98,7 @@ mod primitives {
 mod primitives {
     pub(crate) use loom::cell::UnsafeCell;
     pub(crate) use loom::sync::{Mutex, MutexGuard};
+    pub(crate) use loom::thread::LocalKey;
 
     pub(crate) fn spin_until(done: impl Fn() -> bool) {
         while !done() {

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
 
 use super::bucket::Hash32;
-use super::store::Reserves;
+use super::store::IndexBlock;
 use super::sync::Relaxed;
 use super::{Entry, Family, Id, InternClone, Kinds, Solo, View};
 use crate::{CapacityError, DefaultHashBuilder, Interner};
@@ -88,7 +88,7 @@ mod limits {
             let base = Kinds::new(locking, None);
             let _ = base.view::<u8>();
             let store = &base.table::<u8>().unwrap().raw.store;
-            (store.skip_to(u32::MAX - 200, &mut Reserves::default())).unwrap();
+            (store.skip_to(u32::MAX - 200, &mut IndexBlock::default())).unwrap();
             let kept = intern(base.view(), &0_u8).unwrap();
 
             let scope = Kinds::new(locking, Some(base.freeze()));

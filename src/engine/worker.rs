@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::bucket::Word;
 use super::plain::Plain;
 use super::spares::Spares;
-use super::store::Reserves;
+use super::store::{IndexBlock, SpaceBlock};
 use super::sync::{Acquire, AtomicU64, Relaxed, Release, UnsafeCell, spin_until};
 
 #[derive(Default)]
@@ -13,11 +13,13 @@ pub(super) struct Worker {
     /// Twice the entries that this seat has inserted, plus the busy flag. Only the seat's holder
     /// writes it. Every store is `Release`, and pairs with the `Acquire` loads below.
     progress: AtomicU64,
-    /// The word of the latest insert that raised the flag.
+    /// The word of the latest insert that raised the flag, once that has one.
     pending: AtomicU64,
     /// The holder writes this only where no changer can be reading it (M4).
     plain: UnsafeCell<Plain>,
-    reserves: UnsafeCell<Reserves>,
+    /// Used only under a permit, which lets a lone inserter take another worker's (M5).
+    indices: UnsafeCell<IndexBlock>,
+    space: UnsafeCell<SpaceBlock>,
     spares: UnsafeCell<Spares>,
 }
 
@@ -28,13 +30,21 @@ impl Worker {
 
     /// The number of finished inserts, and the word of one that may be under way. Seeing a later
     /// insert here implies seeing the earlier ones finished.
-    pub(super) fn status(&self) -> (u64, Option<Word>) {
+    pub(super) fn status(&self) -> (u64, Word) {
         let progress = self.progress.load(Acquire);
-        let is_busy = !progress.is_multiple_of(2);
-        (
-            progress / 2,
-            is_busy.then(|| Word(self.pending.load(Acquire))),
-        )
+        if progress.is_multiple_of(2) {
+            return (progress / 2, Word::NONE);
+        }
+        (progress / 2, Word(self.pending.load(Acquire)))
+    }
+
+    /// # Safety
+    /// The caller has a permit as this worker, or as the only thread that can have one. `work` runs
+    /// no user code, and does not come back to this worker.
+    #[inline(always)]
+    pub(super) unsafe fn with_indices<R>(&self, work: impl FnOnce(&mut IndexBlock) -> R) -> R {
+        // SAFETY: the caller's promise rules out every other use of the cell.
+        self.indices.with_mut(|block| work(unsafe { &mut *block }))
     }
 
     /// # Safety
@@ -60,30 +70,30 @@ impl<'seat> OwnWorker<'seat> {
         Self(worker, PhantomData)
     }
 
-    pub(super) fn as_ptr(self) -> *mut Worker {
-        std::ptr::from_ref(self.0).cast_mut()
+    #[inline(always)]
+    pub(super) fn shared(self) -> &'seat Worker {
+        self.0
     }
 
     #[inline(always)]
-    pub(super) fn raise_flag(self, word: Word) -> BusyFlag<'seat> {
+    pub(super) fn raise_flag(self) -> BusyFlag<'seat> {
         let worker = self.0;
         // Relaxed: this thread, or the seat's last holder, wrote it.
         let progress = worker.progress.load(Relaxed);
-        worker.pending.store(word.0, Release);
+        let flag = BusyFlag { worker, progress };
+        flag.announce(Word::NONE);
         worker.progress.store(progress + 1, Release);
-        BusyFlag { worker, progress }
+        flag
     }
 
     #[inline(always)]
-    pub(super) fn with_reserves<R>(self, work: impl FnOnce(&mut Reserves) -> R) -> R {
+    pub(super) fn with_space<R>(self, work: impl FnOnce(&mut SpaceBlock) -> R) -> R {
         // SAFETY: only the seat's holder uses this cell, one call at a time (see the type).
-        self.0
-            .reserves
-            .with_mut(|reserves| work(unsafe { &mut *reserves }))
+        self.0.space.with_mut(|block| work(unsafe { &mut *block }))
     }
 
     pub(super) fn with_spares<R>(self, work: impl FnOnce(&mut Spares) -> R) -> R {
-        // SAFETY: as for `with_reserves`.
+        // SAFETY: as for `with_space`.
         self.0
             .spares
             .with_mut(|spares| work(unsafe { &mut *spares }))
@@ -112,6 +122,12 @@ pub(super) struct BusyFlag<'worker> {
 }
 
 impl BusyFlag<'_> {
+    /// Tells readers of the word that is about to be published.
+    #[inline(always)]
+    pub(super) fn announce(&self, word: Word) {
+        self.worker.pending.store(word.0, Release);
+    }
+
     #[inline(always)]
     pub(super) fn count_entry(&mut self) {
         self.progress += 2;

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use super::{MAX_GAP, VERSION};
 use crate::{HeaderSlice, Internable, Interned, Interner};
 
-/// Saves the values with their indices: all that were interned before this call, and perhaps some
-/// that are interned during it.
+/// Saves the values with their indices, as they were at one moment of this call. Other threads'
+/// calls wait while the values are listed, as for a mode change, and go on while they are written.
 ///
 /// ```
 /// use uniquer::Interner;
@@ -24,10 +24,9 @@ use crate::{HeaderSlice, Internable, Interned, Interner};
 /// ```
 impl<T: ?Sized + Internable + Serialize, S: BuildHasher> Serialize for Interner<T, S> {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
-        // Lengths come before items, so other threads must not change them in between.
         let mut runs: Vec<(u32, Vec<&T>)> = Vec::new();
         let (mut len, mut end) = (0_u32, 0);
-        for (id, value) in self {
+        for (id, value) in self.snapshot() {
             while id.index() - end > MAX_GAP {
                 end += MAX_GAP;
                 runs.push((end, Vec::new()));

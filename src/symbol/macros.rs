@@ -184,6 +184,17 @@ macro_rules! __symbol_table {
             pub fn table() -> &'static $crate::SymbolTable<Self> {
                 __TABLE.get()
             }
+
+            /// Makes a plugin that was loaded at run time use its host's [`table`](Self::table), so
+            /// that symbols mean the same in both. Call it before any other use of this type there.
+            ///
+            /// # Errors
+            /// If the plugin already uses another table, which it then keeps.
+            pub fn adopt_table(
+                table: &'static $crate::SymbolTable<Self>,
+            ) -> ::core::result::Result<(), $crate::TableInUse> {
+                __TABLE.adopt(table)
+            }
         }
 
         impl ::core::cmp::Ord for $name {

@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 use std::num::NonZeroU32;
 
-use once_cell::race::OnceBox;
+use once_cell::race::{OnceBox, OnceRef};
 
 #[cfg(feature = "serde")]
 pub use serde;
 
 use super::{SymbolTable, SymbolType};
+use crate::TableInUse;
 #[cfg(feature = "serde")]
 pub use crate::saving::symbols::{load_index, load_text};
 
@@ -31,22 +32,35 @@ impl RawSymbol {
     }
 }
 
-/// A process-wide table. Threads that race for the first use each build one, and one is kept.
-pub struct GlobalTable<K>(OnceBox<SymbolTable<K>>);
+/// A process-wide table.
+pub struct GlobalTable<K: 'static> {
+    /// `own`, or that of another copy of the library.
+    in_use: OnceRef<'static, SymbolTable<K>>,
+    /// Threads that race for the first use each build one, and one is kept.
+    own: OnceBox<SymbolTable<K>>,
+}
 
 impl<K: SymbolType> GlobalTable<K> {
     pub const fn empty() -> Self {
-        Self(OnceBox::new())
+        Self {
+            in_use: OnceRef::new(),
+            own: OnceBox::new(),
+        }
     }
 
     #[inline(always)]
-    pub fn get(&self) -> &SymbolTable<K> {
-        self.0.get_or_init(|| Box::new(SymbolTable::prefilled()))
+    pub fn get(&'static self) -> &'static SymbolTable<K> {
+        (self.in_use).get_or_init(|| self.own.get_or_init(|| Box::new(SymbolTable::prefilled())))
+    }
+
+    pub fn adopt(&self, table: &'static SymbolTable<K>) -> Result<(), TableInUse> {
+        let in_use = self.in_use.get_or_init(|| table);
+        std::ptr::eq(in_use, table).then_some(()).ok_or(TableInUse)
     }
 
     /// Keywords come first, in declaration order, and the rest follow by text.
     #[inline]
-    pub fn compare(&self, left: K, right: K) -> Ordering {
+    pub fn compare(&'static self, left: K, right: K) -> Ordering {
         let first = left.raw().min(right.raw());
         if left == right || (first.index() as usize) < K::KEYWORDS.len() {
             return left.raw().cmp(&right.raw());

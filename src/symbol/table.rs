@@ -6,7 +6,6 @@ use std::ops::Index;
 
 use super::support::RawSymbol;
 use super::{OwnedSymbolType, SymbolType};
-use crate::engine::on_one_seat;
 use crate::error::or_panic;
 use crate::{CapacityError, ForeignHandle, Id, Interner};
 
@@ -44,11 +43,9 @@ impl<K: SymbolType> SymbolTable<K> {
     #[cold]
     pub(super) fn prefilled() -> Self {
         let mut texts = Interner::with_capacity(K::KEYWORDS.len());
-        on_one_seat(|| {
-            for keyword in K::KEYWORDS {
-                texts.intern_mut(*keyword);
-            }
-        });
+        for keyword in K::KEYWORDS {
+            texts.intern_mut(*keyword);
+        }
         Self::over(texts)
     }
 

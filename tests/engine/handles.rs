@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
-use std::sync::Barrier;
+use std::sync::{Barrier, Mutex};
 
 use uniquer::{Context, ForeignHandle, Id, Interned, Interner};
 use uniquer_prop_tests::Hashing;
@@ -106,6 +107,46 @@ fn one_thread_numbers_its_values_in_order_and_they_never_move() {
         assert!(ptr::eq(first, &names[names.intern("0")]));
         let listed = names.iter().map(|(id, name)| (id.index(), name.parse()));
         assert!(listed.eq((0..50_000).map(|number| (number, Ok(number)))));
+    });
+}
+
+/// Has this thread and another one, which stays alive, call `turn` in alternation.
+fn take_turns<O: Send>(owner: O, turn: impl Fn(&mut O, u32) + Sync) {
+    let (owner, barrier) = (Mutex::new(owner), Barrier::new(2));
+    let failures = race(2, |thread| {
+        let mut failures = 0;
+        for number in 0..200 {
+            if number as usize % 2 == thread
+                && let Ok(mut owner) = owner.lock()
+            {
+                // A panic would leave the other thread at the barrier.
+                let turn = AssertUnwindSafe(|| turn(&mut owner, number));
+                failures += u32::from(panic::catch_unwind(turn).is_err());
+            }
+            barrier.wait();
+        }
+        failures
+    });
+    assert_eq!(failures, [0, 0]);
+}
+
+#[test]
+fn threads_that_take_turns_number_their_values_in_order() {
+    in_both_modes(|locking| {
+        take_turns(crate::support::context(locking), |cx, number| {
+            assert_eq!(cx.intern_mut(&number).index(), number);
+            assert_eq!(cx.intern_mut(number.to_string().as_str()).index(), number);
+        });
+        take_turns(Interner::<str>::with_locking(locking), |names, number| {
+            names.disable_thread_safe_locking();
+            assert_eq!(names.intern(&number.to_string()).index(), number);
+        });
+        // What was interned with locking on comes before all that a lone thread adds later.
+        take_turns(Interner::<u32>::with_locking(locking), |numbers, number| {
+            numbers.intern(&number);
+            let highest = numbers.iter().map(|(id, _)| id.index()).max();
+            assert!(Some(numbers.intern_mut(&!number).index()) > highest);
+        });
     });
 }
 

@@ -1,7 +1,9 @@
 //! Custom keys, failing constructors, lists, headers and batches.
 
+use std::cell::{Cell, RefCell};
 use std::error::Error;
 use std::hash::{Hash, Hasher};
+use std::iter;
 
 use uniquer::{Equivalent, HeaderSlice, Interner, Kind};
 
@@ -238,6 +240,42 @@ fn a_batch_gives_what_a_loop_gives_before_and_after_it_starts_to_prefetch() {
         });
         assert_eq!(names.len(), DISTINCT as usize + late.len());
     });
+}
+
+#[test]
+fn a_batch_reads_its_values_in_the_same_way_at_every_size() {
+    let values = Vec::from_iter(0..1000_u64);
+    let [small, large] = [1000, 540_000].map(|size| {
+        let table = Interner::<u64>::new();
+        (0..size).for_each(|n| _ = table.intern(&(n + (1 << 40))));
+
+        // A worklist, in which each handle queues the next value.
+        let (queue, mut done) = (RefCell::new(vec![&values[0]]), 0);
+        table.intern_batch(iter::from_fn(|| queue.borrow_mut().pop()), |id| {
+            done += 1;
+            queue
+                .borrow_mut()
+                .extend(values.get(table[id] as usize + 1));
+        });
+        assert_eq!(done, 1000);
+
+        // This iterator would go on after its first `None`.
+        let mut found = Vec::new();
+        let until_five = values.iter().map_while(|n| (*n != 5).then_some(n));
+        table.intern_batch(until_five, |id| found.push(table[id]));
+        assert_eq!(found, values[..5]);
+
+        let (read, mut read_by_then) = (Cell::new(0), Vec::new());
+        let counted = values.iter().inspect(|_| read.update(|read| read + 1));
+        table.intern_batch(counted, |_| read_by_then.push(read.get()));
+        read_by_then
+    });
+    assert_eq!(small, large);
+    assert!(
+        (1..)
+            .zip(small)
+            .all(|(done, read)| (done..done + 64).contains(&read))
+    );
 }
 
 #[test]

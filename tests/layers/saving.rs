@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::sync::Barrier;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::thread;
 
 use serde::Serialize;
@@ -145,6 +146,54 @@ fn saving_beside_inserts_gives_a_table_that_loads() {
             }
         }
     });
+}
+
+#[test]
+fn a_save_beside_inserts_holds_all_that_came_before_each_of_its_values() {
+    // Each value holds the index of one that was interned before it.
+    type Node = (u32, u32);
+    for _ in 0..40 {
+        let nodes = Interner::<Node>::new();
+        (0..20_000).for_each(|n| _ = nodes.intern(&(0, n)));
+        let (latest, is_saved) = (AtomicU32::new(0), AtomicBool::new(false));
+        let add_nodes = |thread: u32| {
+            for n in (0..20_000).take_while(|_| !is_saved.load(SeqCst)) {
+                let node = (latest.load(SeqCst), thread << 16 | n);
+                latest.store(nodes.intern(&node).index(), SeqCst);
+                if n % 16 == 0 {
+                    thread::yield_now();
+                }
+            }
+        };
+        let saved = thread::scope(|threads| {
+            threads.spawn(|| add_nodes(1));
+            threads.spawn(|| add_nodes(2));
+            while latest.load(SeqCst) == 0 {
+                thread::yield_now();
+            }
+            let saved = postcard::to_allocvec(&nodes).unwrap();
+            is_saved.store(true, SeqCst);
+            saved
+        });
+        let loaded: Interner<Node> = postcard::from_bytes(&saved).unwrap();
+        assert!(
+            loaded
+                .iter()
+                .all(|(_, node)| loaded.value_at(node.0).is_some())
+        );
+    }
+}
+
+#[test]
+fn a_save_on_another_thread_leaves_locking_off() {
+    let numbers = Interner::<u32>::with_locking(false);
+    thread::scope(|threads| {
+        let saver = threads.spawn(|| (0..50).for_each(|_| _ = reloaded(&numbers)));
+        for n in (0..2000).cycle().take_while(|_| !saver.is_finished()) {
+            assert_eq!(numbers.intern(&n).index(), n);
+        }
+    });
+    assert!(!numbers.is_thread_safe_locking_enabled());
 }
 
 #[test]

@@ -32,6 +32,7 @@ mod scopes;
 mod seats;
 mod splits;
 mod transitions;
+mod turns;
 
 use uniquer::inspect::Operation;
 use uniquer::{Interner, Threading};
