@@ -55,8 +55,17 @@ impl<K, T, const HEADS: usize> Chains<K, T, HEADS> {
 
     /// This layer's items.
     pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
-        let links = (self.heads.iter()).flat_map(|head| self.own_links(head.load(Acquire)));
-        links.map(|link| &link.item)
+        // Not `flat_map`, whose unset inner iterator valgrind sees a release build branch on.
+        let (mut heads, mut next) = (self.heads.iter(), None::<&Link<K, T>>);
+        iter::from_fn(move || {
+            loop {
+                if let Some(link) = next.filter(|link| link.layer == self.layer) {
+                    next = self.follow(link.next);
+                    return Some(&link.item);
+                }
+                next = self.follow(heads.next()?.load(Acquire));
+            }
+        })
     }
 }
 

@@ -9,7 +9,7 @@ pub struct Plant {
     pub fault: &'static str,
     /// Tests or their modules. `*` stands for any one name.
     pub caught_by: &'static [&'static str],
-    /// A plant that must be on as well, and that alone must not fail those tests.
+    /// Plants that must be on as well, and that alone must not fail those tests.
     pub hidden_without: Option<&'static str>,
 }
 
@@ -34,10 +34,10 @@ const fn relax(name: &'static str, site: &'static str, by: &'static [&'static st
 }
 
 impl Plant {
-    /// For a `Release` that follows one of the epoch's fences, which releases the same writes.
+    /// For a `Release` that follows the handshake's fence and the epoch's, which release the same writes.
     const fn behind_a_fence(self) -> Self {
         Self {
-            hidden_without: Some("no-pin"),
+            hidden_without: Some("no-pin inserter-fence-removed"),
             ..self
         }
     }
