@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use equivalent::Equivalent;
 
-use crate::engine::{Family, Hash32, Solo, Table, View};
+use crate::engine::{Owner, Single, Table, View};
 use crate::error::or_panic;
 use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
 use crate::{
@@ -55,7 +55,7 @@ use crate::{
 /// assert_eq!(words.get_by("queue").unwrap().value().vowels, 4);
 /// ```
 pub struct Interner<T: ?Sized, S = DefaultHashBuilder> {
-    engine: Solo<T>,
+    engine: Single<T>,
     hasher: S,
 }
 
@@ -77,7 +77,7 @@ impl<T: ?Sized + Internable> Interner<T> {
     #[must_use]
     pub fn with_locking(locking: bool) -> Self {
         Self {
-            engine: Solo::new(0, locking),
+            engine: Single::new(0, locking),
             hasher: DefaultHashBuilder::default(),
         }
     }
@@ -92,7 +92,7 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     /// Both [`with_capacity`](Interner::with_capacity) and [`with_hasher`](Self::with_hasher).
     pub fn with_capacity_and_hasher(capacity: usize, hasher: S) -> Self {
         Self {
-            engine: Solo::new(capacity, true),
+            engine: Single::new(capacity, true),
             hasher,
         }
     }
@@ -125,7 +125,7 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
 
     /// The bytes allocated for the values and their index, without heap memory that values own.
     pub fn memory_usage(&self) -> usize {
-        self.engine.budget().used()
+        self.engine.arena().used()
     }
 
     /// Refuses new values, with [`CapacityError::MemoryLimit`], where storing one would take
@@ -134,7 +134,7 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     /// Steps that must not fail can go past the limit: an index's bookkeeping, allocations that
     /// threads make at the same moment, and the copy when locking turns on.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
-        self.engine.budget().set_limit(bytes);
+        self.engine.arena().set_limit(bytes);
     }
 
     /// Makes `index` the next one given out, in an interner that only this thread has filled.
@@ -156,28 +156,23 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     }
 
     #[inline(always)]
-    fn hash_of(&self, key: &(impl ?Sized + Hash)) -> Hash32 {
-        Hash32::of(key, &self.hasher)
-    }
-
-    #[inline(always)]
     fn table(&self) -> Option<&Table<T>> {
         Some(self.engine.table())
     }
 
     #[inline(always)]
-    fn lookup(&self, hash: Hash32, key: &(impl ?Sized + Equivalent<T>)) -> Option<Entry<'_, T>> {
-        self.view().get(hash, key)
+    fn lookup(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
+        self.view().get(key, &self.hasher)
     }
 
     #[inline(always)]
-    fn view(&self) -> View<'_, T, Solo<T>> {
+    fn view(&self) -> View<'_, T, Single<T>> {
         self.engine.view()
     }
 
     #[inline(always)]
-    fn view_mut(&mut self) -> View<'_, T, Solo<T>, true> {
-        self.engine.view_mut()
+    fn view_mut(&mut self) -> (View<'_, T, Single<T>, true>, &S) {
+        (self.engine.view_mut(), &self.hasher)
     }
 }
 

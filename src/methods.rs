@@ -1,7 +1,7 @@
 //! The calls that `Interner`, `Context` and `FrozenContext` have in common, written once.
 //!
 //! Each macro takes the generics that a method needs for its value type: none on an interner,
-//! whose `impl` names it. The type provides `hash_of`, `table`, `lookup`, `view` and `view_mut`.
+//! whose `impl` names it. The type provides `hasher`, `table`, `lookup`, `view` and `view_mut`.
 
 /// Lookups, and the ways from a handle or an index to a value.
 macro_rules! reading_methods {
@@ -9,13 +9,13 @@ macro_rules! reading_methods {
         /// The handle of `value`, if it was interned. This never inserts.
         #[inline]
         pub fn get<$($T: ?Sized + $Bound)?>(&self, value: &T) -> Option<Id<T>> {
-            self.lookup(self.hash_of(value), value).map(Entry::id)
+            self.lookup(value).map(Entry::id)
         }
 
         /// The entry that `key` stands for, if there is one. `key` must hash as its value does.
         #[inline]
         pub fn get_by<$($T: ?Sized + $Bound)?>(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
-            self.lookup(self.hash_of(key), key)
+            self.lookup(key)
         }
 
         /// The value of `id`. Indexing with `[]` is the form that panics.
@@ -90,7 +90,7 @@ macro_rules! interning_methods {
         #[inline]
         #[track_caller]
         pub fn intern<$($T)?>(&self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(self.hash_of(value), value)
+            self.view().intern_clone(value, &self.hasher)
         }
 
         /// Readies this thread's record, block and pages for an insert like that of `source`, so
@@ -106,7 +106,7 @@ macro_rules! interning_methods {
         /// If `value` is new and does not fit. Nothing is stored or lost.
         #[inline(always)]
         pub fn try_intern<$($T)?>(&self, value: &T) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(self.hash_of(value), value)
+            self.view().intern_clone(value, &self.hasher)
         }
 
         /// As [`intern`](Self::intern), but an insert needs no fence and no atomic exchange. With
@@ -114,15 +114,34 @@ macro_rules! interning_methods {
         #[inline]
         #[track_caller]
         pub fn intern_mut<$($T)?>(&mut self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            let hash = self.hash_of(value);
-            self.view_mut().intern_clone(hash, value)
+            let (view, hasher) = self.view_mut();
+            view.intern_clone(value, hasher)
+        }
+
+        /// As [`intern_mut`](Self::intern_mut).
+        ///
+        /// # Errors
+        /// As for [`try_intern`](Self::try_intern).
+        #[inline(always)]
+        pub fn try_intern_mut<$($T)?>(&mut self, value: &T) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
+            let (view, hasher) = self.view_mut();
+            view.intern_clone(value, hasher)
         }
 
         /// As [`intern`](Self::intern), but gives the handle that dereferences.
         #[inline]
         #[track_caller]
         pub fn intern_ref<$($T)?>(&self, value: &T) -> Interned<'_, T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(self.hash_of(value), value)
+            self.view().intern_clone(value, &self.hasher)
+        }
+
+        /// As [`intern_ref`](Self::intern_ref).
+        ///
+        /// # Errors
+        /// As for [`try_intern`](Self::try_intern).
+        #[inline(always)]
+        pub fn try_intern_ref<$($T)?>(&self, value: &T) -> Result<Interned<'_, T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
+            self.view().intern_clone(value, &self.hasher)
         }
 
         /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped.
@@ -139,7 +158,7 @@ macro_rules! interning_methods {
         #[inline(always)]
         pub fn try_intern_owned<$($T)?>(&self, value: T) -> Result<Entry<'_, T>, CapacityError>
         where $($T: $Bound,)? T: Sized {
-            self.view().intern_consuming::<T, _, _>(self.hash_of(&value), value, |value| value)
+            self.view().intern_consuming::<T, _, _>(value, &self.hasher, |value| value)
         }
 
         /// Looks `key` up, and only if it is absent calls `make` and stores the result.
@@ -167,7 +186,7 @@ macro_rules! interning_methods {
             key: &(impl ?Sized + Hash + Equivalent<T>),
             make: impl FnOnce() -> Result<V, E>,
         ) -> Result<Entry<'_, T>, E> {
-            self.view().intern(self.hash_of(key), key, make)
+            self.view().intern_with(key, &self.hasher, make)
         }
 
         /// Interns `values` in order, and passes each one's handle to `each`. In a table that has
@@ -183,7 +202,21 @@ macro_rules! interning_methods {
             values: impl IntoIterator<Item = &'value T>,
             each: impl FnMut(Id<T>),
         ) where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
-            self.view().intern_batch(values.into_iter(), &self.hasher, each);
+            or_panic(self.try_intern_batch(values, each));
+        }
+
+        /// As [`intern_batch`](Self::intern_batch).
+        ///
+        /// # Errors
+        /// At the first new value that does not fit. `each` has had the handle of every one before it,
+        /// and none after it is interned.
+        #[inline(always)]
+        pub fn try_intern_batch<'value, $($T)?>(
+            &self,
+            values: impl IntoIterator<Item = &'value T>,
+            each: impl FnMut(Id<T>),
+        ) -> Result<(), CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
+            self.view().intern_batch(values.into_iter(), &self.hasher, each)
         }
     };
 }
@@ -222,9 +255,17 @@ macro_rules! header_methods {
         #[inline]
         #[track_caller]
         pub fn intern_with_header<$($generics)*>(&self, header: H, items: &[I]) -> Entry<'_, HeaderSlice<H, I>> {
+            or_panic(self.try_intern_with_header(header, items))
+        }
+
+        /// As [`intern_with_header`](Self::intern_with_header).
+        ///
+        /// # Errors
+        /// If the value is new and does not fit. `header` is dropped, and nothing is stored or lost.
+        #[inline(always)]
+        pub fn try_intern_with_header<$($generics)*>(&self, header: H, items: &[I]) -> Result<Entry<'_, HeaderSlice<H, I>>, CapacityError> {
             let key = crate::header_key::HeaderKey { header, slice: items };
-            let hash = self.hash_of(&key);
-            or_panic(self.view().intern_consuming::<crate::header_key::HeaderKey<'_, H, I>, _, _>(hash, key, |key| (key.header, key.slice)))
+            self.view().intern_consuming::<crate::header_key::HeaderKey<'_, H, I>, _, _>(key, &self.hasher, |key| (key.header, key.slice))
         }
     };
 }

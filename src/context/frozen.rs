@@ -8,7 +8,7 @@ use equivalent::Equivalent;
 
 use super::Context;
 use super::threading::Threads;
-use crate::engine::{Family, FrozenKinds, Hash32, Kinds, Table};
+use crate::engine::{FrozenKinds, Kinds, Owner, Table};
 use crate::error::or_panic;
 use crate::methods::reading_methods;
 use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, KindUsage};
@@ -87,12 +87,7 @@ impl<S: BuildHasher> FrozenContext<S> {
 
     /// As [`Context::memory_usage`].
     pub fn memory_usage(&self) -> usize {
-        self.kinds.budget().used()
-    }
-
-    #[inline(always)]
-    fn hash_of(&self, key: &(impl ?Sized + Hash)) -> Hash32 {
-        Hash32::of(key, &self.hasher)
+        self.kinds.arena().used()
     }
 
     #[inline(always)]
@@ -103,10 +98,9 @@ impl<S: BuildHasher> FrozenContext<S> {
     #[inline(always)]
     fn lookup<T: ?Sized + Kind>(
         &self,
-        hash: Hash32,
-        key: &(impl ?Sized + Equivalent<T>),
+        key: &(impl ?Sized + Hash + Equivalent<T>),
     ) -> Option<Entry<'_, T>> {
-        self.kinds.get(hash, key)
+        self.kinds.get(key, &self.hasher)
     }
 }
 

@@ -15,7 +15,7 @@ pub use self::frozen::FrozenContext;
 pub use self::pool::ThreadPool;
 use self::threading::Threads;
 pub use self::threading::{Threading, ThreadingError};
-use crate::engine::{Hash32, Kinds, Table, View};
+use crate::engine::{Kinds, Table, View};
 use crate::error::or_panic;
 use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
 use crate::{
@@ -91,18 +91,13 @@ impl<S: BuildHasher> Context<S> {
 
     /// The sum of the bytes in [`usage`](Self::usage).
     pub fn memory_usage(&self) -> usize {
-        self.kinds.budget().used()
+        self.kinds.arena().used()
     }
 
     /// Limits all kinds together, as [`Interner::set_memory_limit`](crate::Interner::set_memory_limit)
     /// limits one. A scope starts with no limit, and its base does not count towards one.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
-        self.kinds.budget().set_limit(bytes);
-    }
-
-    #[inline(always)]
-    fn hash_of(&self, key: &(impl ?Sized + Hash)) -> Hash32 {
-        Hash32::of(key, &self.hasher)
+        self.kinds.arena().set_limit(bytes);
     }
 
     #[inline(always)]
@@ -113,10 +108,9 @@ impl<S: BuildHasher> Context<S> {
     #[inline(always)]
     fn lookup<T: ?Sized + Kind>(
         &self,
-        hash: Hash32,
-        key: &(impl ?Sized + Equivalent<T>),
+        key: &(impl ?Sized + Hash + Equivalent<T>),
     ) -> Option<Entry<'_, T>> {
-        self.kinds.get(hash, key)
+        self.kinds.get(key, &self.hasher)
     }
 
     #[inline(always)]
@@ -125,8 +119,8 @@ impl<S: BuildHasher> Context<S> {
     }
 
     #[inline(always)]
-    fn view_mut<T: ?Sized + Kind>(&mut self) -> View<'_, T, Kinds, true> {
-        self.kinds.view_mut()
+    fn view_mut<T: ?Sized + Kind>(&mut self) -> (View<'_, T, Kinds, true>, &S) {
+        (self.kinds.view_mut(), &self.hasher)
     }
 }
 

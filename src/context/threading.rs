@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Context;
 use super::parallel::Restriction;
 use super::pool::{self, ThreadPool};
-use crate::engine::Family;
+use crate::engine::Owner;
 use crate::engine::sync::{Mutex, lock};
 
 /// The state that a [`Context`] starts in.

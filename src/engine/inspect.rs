@@ -3,13 +3,18 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use super::bucket::{BUCKET_SLOTS, Hash32};
-#[cfg(crossbeam_loom)]
-pub use super::sync::watched::readers::{in_lane, in_one_step, limit_stale_reads};
-pub use super::sync::watched::{Operation, Step, watch};
-use super::table::Table;
 #[cfg(crossbeam_loom)]
 pub use prepared::PreparedSeat;
+
+use super::hash::Hash32;
+#[cfg(crossbeam_loom)]
+pub use super::sync::on_request::model_arenas;
+#[cfg(crossbeam_loom)]
+pub use super::sync::readers::{in_lane, in_one_step, limit_stale_reads};
+pub use super::sync::watched::{Operation, Step, watch};
+use super::table::Table;
+use super::trie::BUCKET_SLOTS;
+pub use super::trie::{LeafShape, TrieShape};
 
 /// The slots of one bucket.
 pub const SLOTS_PER_BUCKET: usize = BUCKET_SLOTS;
@@ -20,50 +25,9 @@ pub fn hash_bits(key: &(impl ?Sized + Hash), hasher: &impl BuildHasher) -> u32 {
     Hash32::of(key, hasher).bits()
 }
 
-/// A trie as one walk over it found it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct TrieShape {
-    /// How many hash bits the directory maps.
-    pub directory_depth: u32,
-    /// The live leaves, in order of hash.
-    pub leaves: Vec<LeafShape>,
-}
-
-/// A live leaf.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LeafShape {
-    /// How many top bits its hashes share.
-    pub depth: u32,
-    /// Its size.
-    pub buckets: usize,
-    /// How many words it holds.
-    pub words: usize,
-    /// No leaf is freed before its table, so a replaced leaf's address coming back is a reuse.
-    pub address: usize,
-    /// How far its slots reach from there.
-    pub bytes: usize,
-}
-
 impl<T: ?Sized> Table<T> {
     pub(crate) fn trie_shape(&self) -> TrieShape {
-        let directory = self.raw.index.trie.directory();
-        let mut leaves = Vec::new();
-        let mut next_hash = 0_u64;
-        while let Ok(hash) = u32::try_from(next_hash) {
-            let node = directory.node(hash).descend(hash, u32::MAX);
-            leaves.push(LeafShape {
-                depth: node.depth,
-                buckets: node.leaf.buckets(),
-                words: node.leaf.count_filled(),
-                address: node.leaf.0.as_ptr().addr(),
-                bytes: size_of_val(&*node.leaf.0),
-            });
-            next_hash += 1 << (32 - node.depth);
-        }
-        TrieShape {
-            directory_depth: directory.depth(),
-            leaves,
-        }
+        self.index().trie().shape()
     }
 }
 
@@ -72,31 +36,7 @@ mod prepared {
     use std::cell::RefCell;
     use std::rc::Rc;
 
-    use crate::engine::draft::Draft;
-    use crate::engine::mode::Family;
-    use crate::engine::seat::{Seat, Seats, Tenancy};
-    use crate::engine::shape::{Shape, Source};
-    use crate::engine::view::View;
-
-    impl<T: ?Sized + Shape, F: Family> View<'_, T, F> {
-        /// Writes a draft and abandons it, as the loser of a race does.
-        pub(crate) fn warm_up(self, source: impl Source<T>) {
-            // SAFETY: the table is this view's.
-            let raw = &unsafe { self.family.own_table_over(self.table) }.raw;
-            self.family.mode().seats.with_current(|seat| {
-                let (worker, heap) = (raw.index.worker(seat), &raw.index.heap);
-                // SAFETY: all three belong to this table of `T`, and no race is under way.
-                unsafe {
-                    drop(Draft::write(source, worker, &raw.store, heap).expect("the draft fits"));
-                    let claim = |block: &mut _| raw.store.next_index::<T>(block, heap);
-                    worker
-                        .shared()
-                        .with_indices(claim)
-                        .expect("an index is left");
-                }
-            });
-        }
-    }
+    use crate::engine::index::{Seat, Seats, Tenancy};
 
     loom::thread_local!(static TAKEN: RefCell<Option<Tenancy>> = RefCell::new(None));
 
@@ -131,7 +71,7 @@ mod prepared {
 
         /// The number of the calling thread's seat, which it claims if it has none.
         #[must_use]
-        pub fn current_number() -> u32 {
+        pub fn current_number() -> usize {
             Seats::of_this_copy().with_current(Seat::number)
         }
     }

@@ -1,61 +1,33 @@
-//! The engine: all of the crate's `unsafe`, behind a safe front. It knows nothing of symbols or
-//! pools. `docs/architecture.md` has a map of these modules and the protocol that they follow.
+//! The engine: all of the crate's `unsafe`, behind a safe front. It knows nothing of symbols or pools.
+//!
+//! Each folder is a layer, states its rules at the top of its `mod.rs`, and imports only from those
+//! that come after it in this list: `owner`, `table`, `index`, `trie`, `store`, `hash`, `memory`, `sync`.
+//! `docs/architecture.md` has the overview and a glossary.
 //!
 //! The large steps of a call are `inline(always)` only outside debug builds. In those, each would
 //! keep room of its own in the frame, tens of kilobytes in all, while user code recurses above it.
 
 #![allow(unsafe_code)]
 
-mod batch;
-mod bucket;
-mod bytes;
-mod chains;
-mod directory;
-mod draft;
-mod gathered;
-mod handle;
-mod hasher;
-mod heap;
+mod hash;
 mod index;
-mod insert;
 #[cfg(any(crossbeam_loom, uniquer_steps))]
 pub mod inspect;
-mod kinds;
-mod leaf;
-mod mode;
-mod node;
-mod outcome;
-mod pages;
-mod plain;
-mod publish;
-mod record;
-mod rejected;
-mod replay;
-mod seat;
-mod shape;
-mod slab;
-mod solo;
-mod spares;
+mod memory;
+mod owner;
 mod store;
 pub(crate) mod sync;
 mod table;
 #[cfg(all(test, not(crossbeam_loom)))]
 mod tests;
 mod trie;
-mod view;
-mod worker;
 
-pub(crate) use bucket::Hash32;
-pub(crate) use bytes::same_items;
-pub(crate) use gathered::intern_items;
-pub use handle::{Entry, Id, Interned};
-pub use hasher::{DefaultHashBuilder, DefaultHasher};
-pub(crate) use kinds::{FrozenKinds, Kinds};
-pub use kinds::{Kind, KindUsage};
-pub(crate) use mode::Family;
+pub(crate) use hash::same_items;
+pub use hash::{DefaultHashBuilder, DefaultHasher};
 #[cfg(feature = "serde")]
-pub(crate) use seat::on_one_seat;
-pub use shape::{HeaderSlice, InternClone, Internable, Source};
-pub(crate) use solo::Solo;
-pub(crate) use table::Table;
-pub(crate) use view::View;
+pub(crate) use index::on_one_seat;
+pub(crate) use owner::{FrozenKinds, Kinds, Single};
+pub use owner::{Kind, KindUsage};
+pub use store::{HeaderSlice, InternClone, Internable, Source};
+pub use table::{Entry, Id, Interned};
+pub(crate) use table::{Owner, Table, View, intern_items};

@@ -2,10 +2,8 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
 
-use super::bucket::Hash32;
 use super::store::IndexBlock;
-use super::sync::Relaxed;
-use super::{Entry, Family, Id, InternClone, Kinds, Solo, View};
+use super::{Entry, Id, InternClone, Kinds, Owner, Single, View};
 use crate::{CapacityError, DefaultHashBuilder, Interner};
 
 /// Makes an integer its own hash.
@@ -26,11 +24,10 @@ impl Hasher for Identity {
 const IDENTITY: BuildHasherDefault<Identity> = BuildHasherDefault::new();
 
 fn intern<T: ?Sized + InternClone>(
-    view: View<'_, T, impl Family>,
+    view: View<'_, T, impl Owner>,
     value: &T,
 ) -> Result<Id<T>, CapacityError> {
-    let hash = Hash32::of(value, &IDENTITY);
-    (view.intern(hash, value, || Ok(value.source()))).map(Entry::id)
+    (view.intern_with(value, &IDENTITY, || Ok(value.source()))).map(Entry::id)
 }
 
 // The last pages take up to 2 GiB of addresses, of which these tests touch a few bytes.
@@ -87,7 +84,7 @@ mod limits {
         for locking in [true, false] {
             let base = Kinds::new(locking, None);
             let _ = base.view::<u8>();
-            let store = &base.table::<u8>().unwrap().raw.store;
+            let store = base.table::<u8>().unwrap().store().erased();
             (store.skip_to(u32::MAX - 200, &mut IndexBlock::default())).unwrap();
             let kept = intern(base.view(), &0_u8).unwrap();
 
@@ -109,20 +106,20 @@ mod limits {
     #[test]
     fn a_full_record_space_gives_an_error_and_loses_nothing() {
         for locking in [true, false] {
-            let solo = Solo::<str>::new(0, locking);
+            let single = Single::<str>::new(0, locking);
             let text = |key: usize| format!("{key:>width$}", width = key % 2 * 300);
-            let mut ids = vec![intern(solo.view(), &text(0)).unwrap()];
-            (solo.table().raw.store.next_space).store((1 << 32) - 1000, Relaxed);
-            ids.extend((1..200).map_while(|key| intern(solo.view(), &text(key)).ok()));
+            let mut ids = vec![intern(single.view(), &text(0)).unwrap()];
+            single.table().store().use_up_all_stretches_but(3);
+            ids.extend((1..200).map_while(|key| intern(single.view(), &text(key)).ok()));
             assert!(ids.len() > 20);
 
-            let refused = intern(solo.view(), &text(ids.len()));
+            let refused = intern(single.view(), &text(ids.len()));
             assert_eq!(refused, Err(CapacityError::Storage));
             assert!(CapacityError::Storage.to_string().contains("10 GiB"));
-            assert_eq!(solo.table().len(), ids.len());
+            assert_eq!(single.table().len(), ids.len());
             for (key, id) in ids.into_iter().enumerate() {
-                assert_eq!(*solo.table().resolve(id).unwrap(), text(key));
-                assert_eq!(intern(solo.view(), &text(key)), Ok(id));
+                assert_eq!(*single.table().resolve(id).unwrap(), text(key));
+                assert_eq!(intern(single.view(), &text(key)), Ok(id));
             }
         }
     }
@@ -131,8 +128,11 @@ mod limits {
 #[test]
 fn a_repeated_stamp_gives_a_whole_entry_or_none() {
     for locking in [true, false] {
-        let (small, large) = (Solo::<str>::new(0, locking), Solo::<str>::new(0, locking));
-        let stamp = small.table().raw.stamp;
+        let (small, large) = (
+            Single::<str>::new(0, locking),
+            Single::<str>::new(0, locking),
+        );
+        let stamp = small.table().stamp();
         for number in 0..3000 {
             if number < 40 {
                 intern(small.view(), &"é".repeat(number * 10)).unwrap();
@@ -147,19 +147,17 @@ fn a_repeated_stamp_gives_a_whole_entry_or_none() {
 }
 
 /// The depth of the deepest leaf that holds one of the keys, and the size of the largest.
-fn trie_extent<K: Hash>(hasher: &impl BuildHasher, key: impl Fn(u32) -> K) -> (u32, usize) {
-    let solo = Solo::<u32>::new(0, true);
-    let hashes: Vec<_> = (0..1 << 14).map(|n| Hash32::of(&key(n), hasher)).collect();
-    for (number, &hash) in (0_u32..).zip(&hashes) {
-        let make = || Ok::<_, CapacityError>(number);
-        solo.view().intern(hash, &number, make).unwrap();
+fn trie_extent<K: Hash + Eq>(hasher: &impl BuildHasher, key: impl Fn(u32) -> K) -> (u32, usize) {
+    let single = Single::<K>::new(0, true);
+    for number in 0..1 << 14 {
+        single
+            .view()
+            .intern_consuming::<K, _, _>(key(number), hasher, |key| key)
+            .unwrap();
     }
-    let directory = solo.table().raw.index.trie.directory();
-    let nodes = hashes
-        .iter()
-        .map(|&hash| directory.node(hash.bits()).live(hash));
-    nodes.fold((0, 0), |(depth, buckets), node| {
-        (depth.max(node.depth), buckets.max(node.leaf.buckets()))
+    let leaves = single.table().index().trie().shape().leaves;
+    leaves.iter().fold((0, 0), |(depth, buckets), leaf| {
+        (depth.max(leaf.depth), buckets.max(leaf.buckets))
     })
 }
 

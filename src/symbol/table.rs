@@ -69,7 +69,7 @@ impl<K: SymbolType> SymbolTable<K> {
     #[inline]
     #[track_caller]
     pub fn intern(&self, text: &str) -> K {
-        or_panic(self.try_intern(text))
+        Self::symbol(self.texts.intern(text))
     }
 
     /// As [`intern`](Self::intern).
@@ -88,6 +88,15 @@ impl<K: SymbolType> SymbolTable<K> {
         Self::symbol(self.texts.intern_mut(text))
     }
 
+    /// As [`Interner::try_intern_mut`].
+    ///
+    /// # Errors
+    /// As for [`try_intern`](Self::try_intern).
+    #[inline]
+    pub fn try_intern_mut(&mut self, text: &str) -> Result<K, CapacityError> {
+        self.texts.try_intern_mut(text).map(Self::symbol)
+    }
+
     /// As [`Interner::intern_batch`].
     #[inline]
     #[track_caller]
@@ -97,6 +106,20 @@ impl<K: SymbolType> SymbolTable<K> {
         mut each: impl FnMut(K),
     ) {
         self.texts.intern_batch(texts, |id| each(Self::symbol(id)));
+    }
+
+    /// As [`Interner::try_intern_batch`].
+    ///
+    /// # Errors
+    /// At the first new text that does not fit.
+    #[inline]
+    pub fn try_intern_batch<'text>(
+        &self,
+        texts: impl IntoIterator<Item = &'text str>,
+        mut each: impl FnMut(K),
+    ) -> Result<(), CapacityError> {
+        self.texts
+            .try_intern_batch(texts, |id| each(Self::symbol(id)))
     }
 
     /// The symbol of `text`, if it was interned. This never inserts.

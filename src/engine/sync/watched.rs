@@ -9,9 +9,7 @@ cfg_select! {
     crossbeam_loom => {
         use loom::sync::atomic as base;
 
-        use self::readers::Readers;
-
-        pub(crate) mod readers;
+        use super::readers::Readers;
     }
     _ => {
         use std::sync::atomic as base;
@@ -76,11 +74,18 @@ pub struct Step {
     pub address: usize,
     /// Where the library does it.
     pub location: &'static Location<'static>,
+    /// The name of the last point that the thread passed since its previous step.
+    pub point: Option<&'static str>,
 }
 
 type Hook = Box<dyn FnMut(Step)>;
 
 std::thread_local!(static HOOK: Cell<Option<Hook>> = const { Cell::new(None) });
+std::thread_local!(static POINT: Cell<Option<&'static str>> = const { Cell::new(None) });
+
+pub(crate) fn name_next_step(point: &'static str) {
+    POINT.set(Some(point));
+}
 
 /// Runs `work`, and calls `hook` before each step that this thread takes in it. The hook's own
 /// steps are not reported. All of a loom model's threads count as the one that runs the model.
@@ -93,11 +98,13 @@ pub fn watch<R>(hook: impl FnMut(Step) + 'static, work: impl FnOnce() -> R) -> R
 
 #[track_caller]
 pub(super) fn report<T>(operation: Operation, address: *const T) {
+    let point = POINT.take();
     if let Ok(Some(mut hook)) = HOOK.try_with(Cell::take) {
         hook(Step {
             operation,
             address: address.addr(),
             location: Location::caller(),
+            point,
         });
         HOOK.set(Some(hook));
     }
@@ -151,11 +158,15 @@ macro_rules! watched {
                 success: Ordering,
                 failure: Ordering,
             ) -> Result<$value, $value> {
+                let point = POINT.get();
                 report(Operation::Exchange, self);
                 let result = self.1.write(|| self.0.compare_exchange(old, new, success, failure));
                 match result {
                     Ok(_) => self.1.note_value(new as u64),
-                    Err(_) => report(Operation::Lose, self),
+                    Err(_) => {
+                        POINT.set(point);
+                        report(Operation::Lose, self);
+                    }
                 }
                 result
             }
@@ -167,8 +178,10 @@ macro_rules! watched {
                 failure: Ordering,
                 mut update: impl FnMut($value) -> Option<$value>,
             ) -> Result<$value, $value> {
+                let point = POINT.get();
                 let mut old = self.load(failure);
                 loop {
+                    POINT.set(point);
                     match self.compare_exchange(old, update(old).ok_or(old)?, success, failure) {
                         Ok(old) => return Ok(old),
                         Err(newer) => old = newer,
@@ -194,5 +207,5 @@ watched!(AtomicBool: bool,);
 watched!(AtomicPtr<T>: *mut T, swap: |_, new| new);
 watched!(AtomicU32: u32, fetch_add: u32::wrapping_add);
 watched!(AtomicU64: u64, fetch_add: u64::wrapping_add);
-#[cfg(uniquer_steps)]
+watched!(AtomicU8: u8,);
 watched!(AtomicUsize: usize, fetch_add: usize::wrapping_add);

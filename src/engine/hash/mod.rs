@@ -1,0 +1,48 @@
+//! From a key to 32 bits, and the comparison of short keys. This layer knows nothing of tables.
+
+mod bytes;
+mod hasher;
+mod replay;
+
+use std::any::TypeId;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+pub(crate) use self::bytes::same_items;
+pub(super) use self::bytes::{PADDED_LEN, Run};
+use self::hasher::fold;
+pub use self::hasher::{DefaultHashBuilder, DefaultHasher};
+
+/// 2^64 divided by the golden ratio.
+const SPREADER: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// 31 well-mixed bits above a set bit, which tells a filled slot from a vacant one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Hash32(u32);
+
+impl Hash32 {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn of<S: BuildHasher>(key: &(impl ?Sized + Hash), hasher: &S) -> Self {
+        let mut state = hasher.build_hasher();
+        replay::hash_in_line(key, &mut state);
+        let hash = state.finish();
+        let mixed = if typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>() {
+            // One multiplication by a seed leaves patterns in patterned keys under some seeds.
+            hash.wrapping_mul(SPREADER) >> u32::BITS
+        } else {
+            // The user's hasher may vary in its top bits only.
+            fold(hash, SPREADER)
+        };
+        Self(mixed as u32 | 1)
+    }
+
+    /// `bits` came from [`bits`](Self::bits).
+    #[inline(always)]
+    pub(super) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    #[inline(always)]
+    pub(super) fn bits(self) -> u32 {
+        self.0
+    }
+}

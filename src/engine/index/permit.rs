@@ -1,0 +1,275 @@
+//! Writing to an index: one word under a permit (M2), or a plain map's words during a change (M3).
+
+use std::{mem, ptr};
+
+use super::plain::Plain;
+use super::worker::{OwnWorker, Worker};
+use super::{Absence, Index, Mode, ModeWord, Place};
+use crate::CapacityError;
+use crate::engine::hash::Hash32;
+use crate::engine::store::{Draft, IndexBlock, Locator, RawStore, Record, Shape, Store};
+use crate::engine::sync::{Relaxed, Release, SeqCst, fence, point};
+use crate::engine::trie::{Builder, Pin, Vacancy, Word};
+
+/// Proof that the mode word stays as it is, and that the thread may write to the index (M2). It lasts
+/// until the flag falls, and no user code runs meanwhile.
+#[derive(Clone, Copy)]
+struct Permit<'flag> {
+    index: &'flag Index,
+    mode: &'flag Mode,
+    worker: OwnWorker<'flag>,
+    /// See M5.
+    is_alone: bool,
+}
+
+/// Why a draft is not published.
+pub(in crate::engine) struct Unpublished<'call, T: ?Sized + Shape> {
+    pub(in crate::engine) draft: Draft<'call, T>,
+    /// If there is none, the caller searches again.
+    pub(in crate::engine) refusal: Option<CapacityError>,
+}
+
+impl Index {
+    /// Publishes `draft` where a search for it found it absent. Runs no user code.
+    ///
+    /// # Safety
+    /// `mode` governs this index, and `worker`, `absence` and `store` are its own. The draft was written
+    /// to that store. With `EXCLUSIVE`, their owner is borrowed mutably.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(in crate::engine) unsafe fn publish<'call, T: ?Sized + Shape, const EXCLUSIVE: bool>(
+        &self,
+        mode: &Mode,
+        worker: OwnWorker<'_>,
+        absence: Absence<'_>,
+        hash: Hash32,
+        draft: Draft<'call, T>,
+        store: &Store<T>,
+    ) -> Result<(Record<T>, Locator), Unpublished<'call, T>> {
+        let unpublished = |draft, refusal| Err(Unpublished { draft, refusal });
+        let mut flag = worker.raise_flag();
+        if !EXCLUSIVE {
+            // Pairs with the fence in `Mode::stop_inserts`. It excludes that this thread misses
+            // "changing" while the changer misses the flag.
+            point!("inserter-fence", fence(SeqCst));
+            if point!("mode-changed", mode.load() != absence.mode) {
+                return unpublished(draft, None);
+            }
+        }
+        let is_alone = EXCLUSIVE || !absence.mode.is_on();
+        let permit = Permit {
+            index: self,
+            mode,
+            worker,
+            is_alone,
+        };
+        if matches!(absence.place, Place::Trie(_))
+            && !worker.read_plain(|plain| plain.sends_words_to_trie(absence.mode))
+            && permit.starts_plain_map(absence.mode)
+        {
+            return unpublished(draft, None);
+        }
+
+        // SAFETY: this is the worker's permit, and the block is its store's.
+        let offered = unsafe {
+            worker.shared().with_indices(
+                #[inline(always)]
+                |block| {
+                    if point!("is-alone", is_alone) && !store.erased().is_last(block) {
+                        point!(
+                            "take-last-block",
+                            self.take_last_block(worker, block, store.erased())
+                        );
+                    }
+                    if let Err(refusal) = store.ready(block, &self.heap) {
+                        return Err((draft, Some(refusal)));
+                    }
+                    draft
+                        .offer(
+                            store,
+                            block,
+                            #[inline(always)]
+                            |locator| {
+                                let word = Word::new(hash, locator);
+                                flag.announce(word);
+                                permit.fill(absence.place, word)
+                            },
+                        )
+                        .map_err(|draft| (draft, None))
+                },
+            )
+        };
+        match (offered, absence.place) {
+            (Ok(entry), place) => {
+                flag.count_entry();
+                match place {
+                    Place::Trie(vacancy) if vacancy.wants_upkeep() => {
+                        _ = permit.maintain(vacancy, hash, true)
+                    }
+                    Place::Plain(_) if worker.read_plain(Plain::is_full) => {
+                        permit.grow_plain_map(absence.mode)
+                    }
+                    _ => {}
+                }
+                Ok(entry)
+            }
+            (Err((draft, None)), Place::Trie(vacancy)) => {
+                unpublished(draft, permit.maintain(vacancy, hash, false).err())
+            }
+            (Err((draft, refusal)), _) => unpublished(draft, refusal),
+        }
+    }
+
+    /// Swaps `block`, which is `worker`'s, for the one that was claimed last. Threads that take turns
+    /// thus give out consecutive indices.
+    ///
+    /// # Safety
+    /// The caller is alone (M5).
+    #[cold]
+    unsafe fn take_last_block(
+        &self,
+        worker: OwnWorker<'_>,
+        block: &mut IndexBlock,
+        store: &RawStore,
+    ) {
+        for other in self
+            .workers()
+            .filter(|&other| !ptr::eq(other, worker.shared()))
+        {
+            let swap_if_last = |theirs: &mut IndexBlock| {
+                if store.is_last(theirs) {
+                    mem::swap(block, theirs);
+                }
+            };
+            // SAFETY: the caller's promise.
+            unsafe { other.with_indices(swap_if_last) };
+        }
+    }
+
+    pub(super) fn wait_until_idle(&self) {
+        self.workers().for_each(Worker::wait_until_idle);
+    }
+
+    /// Release: pairs with `own_plain_worker`, whose caller may then look for the map's words in the trie.
+    fn set_plain_worker(&self, worker: *const Worker) {
+        self.plain_worker
+            .store(worker.cast_mut(), point!("plain-worker-release", Release));
+    }
+
+    /// Copies the current plain map's words into the trie, and ends its use. If it is another thread's,
+    /// that may still be reading it, and frees it at its next insert.
+    ///
+    /// # Safety
+    /// `mode` governs this index, and the caller is alone (M5). Under `trie_mode`, words go to the trie.
+    #[cold]
+    pub(super) unsafe fn absorb_plain_map(&self, mode: &Mode, trie_mode: ModeWord) {
+        // SAFETY: workers live as long as the index. Being alone orders this after the last store.
+        let Some(source) = (unsafe { self.plain_worker.load(Relaxed).as_ref() }) else {
+            return;
+        };
+        let copy = |worker: OwnWorker<'_>| {
+            self.with_builder(worker, None, false, |builder| {
+                let add = |word| {
+                    self.trie
+                        .add_alone(word, builder)
+                        .expect("only the memory limit refuses a word")
+                };
+                // SAFETY: the caller's promise; copying runs no user code.
+                point!("plain-map-copy", unsafe {
+                    source.read_plain(|plain| plain.words().for_each(add))
+                });
+            });
+            point!("plain-worker-clear", self.set_plain_worker(ptr::null()));
+            // SAFETY: the caller's promise.
+            unsafe { worker.write_plain(|plain| plain.release(trie_mode, &self.heap)) };
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.with_worker(mode, copy) };
+    }
+
+    fn with_builder<R>(
+        &self,
+        worker: OwnWorker<'_>,
+        pin: Option<Pin<'_>>,
+        obeys_limit: bool,
+        work: impl FnOnce(&mut Builder<'_>) -> R,
+    ) -> R {
+        let heap = &self.heap;
+        worker.with_spares(|spares| {
+            work(&mut Builder {
+                pin,
+                spares,
+                heap,
+                obeys_limit,
+            })
+        })
+    }
+}
+
+impl Permit<'_> {
+    #[inline(always)]
+    fn fill(self, place: Place<'_>, word: Word) -> bool {
+        match place {
+            Place::Trie(vacancy) => vacancy.fill(word, self.is_alone),
+            Place::Plain(end) => self.write_plain(|plain| plain.fill(end, word)),
+        }
+    }
+
+    #[inline(always)]
+    fn write_plain<R>(self, write: impl FnOnce(&mut Plain) -> R) -> R {
+        // SAFETY: this is the permit.
+        unsafe { self.worker.write_plain(write) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn maintain(
+        self,
+        vacancy: Vacancy<'_>,
+        hash: Hash32,
+        is_filled: bool,
+    ) -> Result<(), CapacityError> {
+        let pin: Pin<'_> = &|| self.mode.seats().with_current(|seat| seat.pin());
+        self.index.with_builder(
+            self.worker,
+            (!self.is_alone).then_some(pin),
+            true,
+            |builder| self.index.trie.maintain(&vacancy, hash, is_filled, builder),
+        )
+    }
+
+    /// Decides where this worker's words go under `word`, and says whether that is a plain map.
+    #[cold]
+    #[inline(never)]
+    fn starts_plain_map(self, word: ModeWord) -> bool {
+        let index = self.index;
+        // User code may have started one since the search. Relaxed: only this thread can have.
+        if !word.is_on() && !index.plain_worker.load(Relaxed).is_null() {
+            return true;
+        }
+        let trie_is_empty = || {
+            point!(
+                "trie-is-empty",
+                index.workers().all(|worker| worker.status().0 == 0)
+            )
+        };
+        self.write_plain(|plain| {
+            let is_started = !word.is_on() && plain.restart(trie_is_empty(), &index.heap);
+            if is_started {
+                index.set_plain_worker(self.worker.shared());
+            } else {
+                plain.release(word, &index.heap);
+            }
+            is_started
+        })
+    }
+
+    /// Makes room in the full plain map, or else leaves the rest of `word`'s time to the trie.
+    #[cold]
+    #[inline(never)]
+    fn grow_plain_map(self, word: ModeWord) {
+        if !self.write_plain(|plain| plain.grow(&self.index.heap)) {
+            // SAFETY: locking is off, so this thread is alone.
+            unsafe { self.index.absorb_plain_map(self.mode, word) };
+        }
+    }
+}

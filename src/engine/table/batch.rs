@@ -1,0 +1,100 @@
+//! Interning many values at once, with their cache misses overlapped.
+
+use std::hash::BuildHasher;
+
+use arrayvec::ArrayVec;
+
+use super::{Id, Owner, Table, View};
+use crate::CapacityError;
+use crate::engine::hash::Hash32;
+use crate::engine::memory::prefetch;
+use crate::engine::store::{InternClone, Locator};
+
+/// From this many entries or so, a table has outgrown the caches and prefetching pays. In a
+/// smaller one, the few names that real code mostly uses stay cached.
+const PREFETCH_FROM: u32 = 1 << 19;
+/// The most values that are read ahead: enough to hide the memory's latency.
+const GROUP: usize = 64;
+/// A string's record often ends in the cache line after the one where it starts.
+const TYPICAL_RECORD_BYTES: usize = 24;
+
+impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
+    /// Interns `values` in order. Only the prefetching depends on the table's size, and no user code
+    /// can observe that.
+    #[inline(always)]
+    pub(crate) fn intern_batch<'value>(
+        mut self,
+        mut values: impl Iterator<Item = &'value T>,
+        hasher: &impl BuildHasher,
+        mut each: impl FnMut(Id<T>),
+    ) -> Result<(), CapacityError>
+    where
+        T: 'value,
+    {
+        let mut group = ArrayVec::<(&T, Hash32), GROUP>::new();
+        loop {
+            let wanted = values.size_hint().0.clamp(1, GROUP);
+            group.clear();
+            while group.len() < wanted
+                && let Some(value) = values.next()
+            {
+                group.push((value, Hash32::of(value, hasher)));
+            }
+            if group.len() > 1 && self.table.index_end() >= PREFETCH_FROM {
+                self.prefetch(&group);
+            }
+            for &(value, hash) in &group {
+                let id = self.intern_hashed::<Result<Id<T>, _>>(hash, value)?;
+                if O::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
+                    // SAFETY: the table is this view's.
+                    self.table = unsafe { self.owner.own_table_over(self.table) };
+                }
+                each(id);
+            }
+            if group.len() < wanted {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Starts loading each value's bucket, and then its record or the next bucket, twice over.
+    #[inline(never)]
+    fn prefetch(self, group: &[(&T, Hash32)]) {
+        // In a scope, only the layer with more entries is prefetched.
+        let size = |layer: &Table<T>| layer.index_end() - layer.raw.store.first_index();
+        let table = match self.table.base() {
+            Some(base) if size(base) > size(self.table) => base,
+            _ => self.table,
+        };
+        // A plain map is never this large.
+        let trie = table.index().trie();
+        let mut probes = ArrayVec::<(Hash32, usize), GROUP>::new();
+        for &(_, hash) in group {
+            trie.prefetch(hash);
+            probes.push((hash, 0));
+        }
+        for _ in 0..2 {
+            probes.retain(|(hash, step)| {
+                let guess = trie.guess_ahead(*hash, step);
+                // SAFETY: the trie holds only this table's published locators.
+                guess
+                    .inspect(|&locator| unsafe { table.prefetch_record(locator) })
+                    .is_none()
+            });
+        }
+    }
+}
+
+impl<T: ?Sized + InternClone> Table<T> {
+    /// # Safety
+    /// This table has published `locator`.
+    #[inline(always)]
+    unsafe fn prefetch_record(&self, locator: Locator) {
+        // SAFETY: the caller's promise.
+        let start = unsafe { self.store().record(locator) }.address().as_ptr();
+        prefetch(start);
+        if !T::IS_SIZED {
+            prefetch(start.wrapping_add(TYPICAL_RECORD_BYTES));
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Interning one value: the hit, and after a miss the search and the publication.
+
+use std::borrow::Borrow;
+use std::hash::{BuildHasher, Hash};
+use std::marker::PhantomData;
+
+use equivalent::Equivalent;
+
+use super::outcome::Outcome;
+use super::rejected::Rejected;
+use super::wanted::{Constructed, Consumed, Copied, Wanted};
+use super::{Entry, Owner, View};
+use crate::CapacityError;
+use crate::engine::hash::{Hash32, Run};
+use crate::engine::index::{Absence, OwnWorker, Unpublished};
+use crate::engine::store::{Draft, InternClone, Shape, Source};
+use crate::engine::sync::point;
+
+impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCLUSIVE> {
+    /// Finds `value`, or stores a copy.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn intern_clone<R: Outcome<'a, T>>(self, value: &T, hasher: &impl BuildHasher) -> R
+    where
+        T: InternClone,
+    {
+        // The code for longer runs would double that of each call site.
+        if Run::of(value).is_some_and(|run| !run.is_short()) {
+            return self.intern_clone_out_of_line(value, hasher);
+        }
+        self.intern_hashed(Hash32::of(value, hasher), value)
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn intern_clone_out_of_line<R: Outcome<'a, T>>(self, value: &T, hasher: &impl BuildHasher) -> R
+    where
+        T: InternClone,
+    {
+        self.intern_hashed(Hash32::of(value, hasher), value)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn intern_hashed<R: Outcome<'a, T>>(self, hash: Hash32, value: &T) -> R
+    where
+        T: InternClone,
+    {
+        self.intern(hash, Copied(value))
+    }
+
+    /// Finds `key`, or stores what `make` returns.
+    #[inline(always)]
+    pub(crate) fn intern_with<V: Source<T>, E: From<CapacityError>>(
+        self,
+        key: &(impl ?Sized + Hash + Equivalent<T>),
+        hasher: &impl BuildHasher,
+        make: impl FnOnce() -> Result<V, E>,
+    ) -> Result<Entry<'a, T>, E> {
+        self.intern(Hash32::of(key, hasher), Constructed(key, make))
+    }
+
+    /// Finds `key`, or stores what `into_value` turns it into.
+    #[inline(always)]
+    pub(crate) fn intern_consuming<Q: ?Sized + Hash + Equivalent<T>, K: Borrow<Q>, V: Source<T>>(
+        self,
+        key: K,
+        hasher: &impl BuildHasher,
+        into_value: impl FnOnce(K) -> V,
+    ) -> Result<Entry<'a, T>, CapacityError>
+    where
+        T: Eq,
+    {
+        let hash = Hash32::of(key.borrow(), hasher);
+        self.intern(hash, Consumed(key, into_value, PhantomData))
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn intern<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(self, hash: Hash32, wanted: W) -> R {
+        match self.hit(hash, wanted.key()) {
+            Some(entry) => R::of(Ok(entry)),
+            None => {
+                std::hint::cold_path();
+                self.intern_after_miss(hash, wanted)
+            }
+        }
+    }
+
+    /// Out of line, and with the caller's own return type, so that calling it can be a jump. It is apart
+    /// from `insert` so that a hit in a plain map saves no registers.
+    #[inline(never)]
+    #[track_caller]
+    fn intern_after_miss<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(
+        self,
+        hash: Hash32,
+        wanted: W,
+    ) -> R {
+        match self.hit_in_plain_map(hash, wanted.key()) {
+            Some(entry) => R::of(Ok(entry)),
+            None => self.insert(hash, wanted),
+        }
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn insert<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(self, hash: Hash32, wanted: W) -> R {
+        R::of(self.insert_straight(hash, wanted))
+    }
+
+    /// The straight path of a miss. Whatever is unusual leaves it for good, which keeps it short: in a
+    /// large table, that decides how many calls wait for memory at once.
+    #[inline(always)]
+    fn insert_straight<W: Wanted<T>>(
+        mut self,
+        hash: Hash32,
+        wanted: W,
+    ) -> Result<Entry<'a, T>, W::Error> {
+        if let Some(entry) = self.inherited(hash, wanted.key()) {
+            return Ok(entry);
+        }
+        // SAFETY: the table is this view's.
+        self.table = unsafe { self.owner.own_table_over(self.table) };
+        let mode = self.owner.mode();
+        let absence = match mode
+            .usable()
+            .and_then(|word| self.search_once(word, hash, wanted.key()))
+        {
+            Some(Ok(entry)) => return Ok(entry),
+            Some(Err(absence)) => absence,
+            None => return self.insert_after_long_search(hash, wanted),
+        };
+        let (source, is_same) = point!("construct", wanted.make())?;
+        // SAFETY: the table is the owner's, and the worker is used only below.
+        let Some(worker) = (unsafe { self.table.index().worker_if_any(mode) }) else {
+            return Ok(self.insert_with_any_worker(hash, source, is_same)?);
+        };
+        match self.publish(worker, absence, hash, self.draft(source, worker)?) {
+            Ok(entry) => Ok(entry),
+            // If it was refused, it is refused again there.
+            Err(Unpublished { draft, .. }) => {
+                Ok(self.publish_or_find(worker, hash, draft, &is_same)?)
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn insert_after_long_search<W: Wanted<T>>(
+        self,
+        hash: Hash32,
+        wanted: W,
+    ) -> Result<Entry<'a, T>, W::Error> {
+        if let Ok(entry) = self.search(hash, &Rejected::default(), &|stored| {
+            wanted.key().equivalent(stored)
+        }) {
+            return Ok(entry);
+        }
+        let (source, is_same) = wanted.make()?;
+        Ok(self.insert_with_any_worker(hash, source, is_same)?)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn insert_with_any_worker(
+        self,
+        hash: Hash32,
+        source: impl Source<T>,
+        is_same: impl Fn(&T, &T) -> bool,
+    ) -> Result<Entry<'a, T>, CapacityError> {
+        // SAFETY: the table is the owner's.
+        unsafe {
+            self.table.index().with_worker(self.owner.mode(), |worker| {
+                self.publish_or_find(worker, hash, self.draft(source, worker)?, &is_same)
+            })
+        }
+    }
+
+    /// Publishes `draft`, or drops it for an equal entry.
+    #[cold]
+    #[inline(never)]
+    fn publish_or_find(
+        self,
+        worker: OwnWorker<'_>,
+        hash: Hash32,
+        mut draft: Draft<'_, T>,
+        is_same: &dyn Fn(&T, &T) -> bool,
+    ) -> Result<Entry<'a, T>, CapacityError> {
+        let rejected = Rejected::default();
+        loop {
+            let absence =
+                match self.search(hash, &rejected, &|stored| is_same(draft.value(), stored)) {
+                    Ok(entry) => return Ok(entry),
+                    Err(absence) => absence,
+                };
+            draft = match self.publish(worker, absence, hash, draft) {
+                Ok(entry) => return Ok(entry),
+                Err(Unpublished {
+                    refusal: Some(refusal),
+                    ..
+                }) => return Err(refusal),
+                Err(Unpublished { draft, .. }) => draft,
+            };
+        }
+    }
+
+    // The workers, absences and drafts in this module all come from the view's table, once that is the
+    // owner's own. These two calls rely on it.
+
+    #[inline(always)]
+    fn draft<'call>(
+        self,
+        source: impl Source<T>,
+        worker: OwnWorker<'call>,
+    ) -> Result<Draft<'call, T>, CapacityError> {
+        // SAFETY: see above.
+        unsafe {
+            Draft::write(
+                source,
+                self.table.store(),
+                worker.space(),
+                self.table.index().heap(),
+            )
+        }
+    }
+
+    #[inline(always)]
+    fn publish<'call>(
+        self,
+        worker: OwnWorker<'_>,
+        absence: Absence<'_>,
+        hash: Hash32,
+        draft: Draft<'call, T>,
+    ) -> Result<Entry<'a, T>, Unpublished<'call, T>> {
+        let (table, mode) = (self.table, self.owner.mode());
+        // SAFETY: see above, and the type for `EXCLUSIVE`.
+        unsafe {
+            let (record, locator) = table.index().publish::<T, EXCLUSIVE>(
+                mode,
+                worker,
+                absence,
+                hash,
+                draft,
+                table.store(),
+            )?;
+            Ok(table.entry_of(record, locator, true))
+        }
+    }
+}
+
+#[cfg(crossbeam_loom)]
+impl<T: ?Sized + Shape, O: Owner> View<'_, T, O> {
+    /// Outside a race, readies this thread's worker, blocks and pages for an insert like that of `source`.
+    pub(crate) fn warm_up(mut self, source: impl Source<T>) {
+        let mode = self.owner.mode();
+        // SAFETY: the table is this view's, and then the owner's. No other thread runs.
+        unsafe {
+            self.table = self.owner.own_table_over(self.table);
+            let (index, store) = (self.table.index(), self.table.store());
+            index.with_worker(mode, |worker| {
+                drop(self.draft(source, worker).expect("the draft fits"))
+            });
+            index
+                .with_indices(mode, |block| store.ready(block, index.heap()))
+                .expect("an index is left");
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! From a key to its entry: the hit, and the search.
+
+use std::hash::{BuildHasher, Hash};
+
+use equivalent::Equivalent;
+
+use super::rejected::Rejected;
+use super::{Entry, Table};
+use crate::engine::hash::Hash32;
+use crate::engine::index::{Absence, Index, Mode, ModeWord, Request};
+use crate::engine::store::{Locator, Shape};
+use crate::engine::sync::point;
+
+/// What has tables that share one [`Mode`].
+///
+/// # Safety
+/// `indexes` gives the index of every table that `owns` accepts and of no other, and `mode` is always
+/// the same one.
+pub(crate) unsafe trait Owner: Sized {
+    const MAY_HAVE_BASE: bool;
+
+    fn mode(&self) -> &Mode;
+
+    fn indexes(&self) -> impl Iterator<Item = &Index>;
+
+    /// Whether `table` is this owner's, rather than a frozen base's.
+    #[inline(always)]
+    fn owns<T: ?Sized>(&self, _table: &Table<T>) -> bool {
+        true
+    }
+
+    /// `table`, or if that is a base's, this owner's of the same type, made if need be.
+    ///
+    /// # Safety
+    /// `table` is that of a view of this owner.
+    #[inline(always)]
+    unsafe fn own_table_over<'a, T: ?Sized + Shape>(&'a self, table: &'a Table<T>) -> &'a Table<T> {
+        table
+    }
+
+    fn is_locking(&self) -> bool {
+        self.mode().is_locking()
+    }
+
+    /// Turns locking on, or off for the calling thread.
+    fn set_locking(&self, locking: bool) {
+        request(self, if locking { Request::On } else { Request::Off });
+    }
+
+    /// Turns locking on if it is off for another thread, as any lookup does.
+    #[inline(always)]
+    fn let_this_thread_in(&self) {
+        enter(self, false);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn request(owner: &impl Owner, request: Request) {
+    // SAFETY: the trait's promise.
+    unsafe { owner.mode().change(request, || owner.indexes()) };
+}
+
+/// A word under which this thread may search and insert (M1). With `is_exclusive` there is no second
+/// thread, so locking stays off and passes to this one.
+#[inline(always)]
+fn enter(owner: &impl Owner, mut is_exclusive: bool) -> ModeWord {
+    loop {
+        if let Some(word) = owner.mode().usable() {
+            return word;
+        }
+        request(
+            owner,
+            if is_exclusive {
+                Request::Off
+            } else {
+                Request::Usable
+            },
+        );
+        // In a thread-local destructor, the seat that it passed to may be gone already.
+        is_exclusive = false;
+    }
+}
+
+/// With `EXCLUSIVE`, nothing else can use the table while this exists, not even user code.
+pub(crate) struct View<'a, T: ?Sized, O, const EXCLUSIVE: bool = false> {
+    /// In a scope that had no table of `T` yet, this is the base's.
+    pub(super) table: &'a Table<T>,
+    pub(super) owner: &'a O,
+}
+
+impl<T: ?Sized, O, const EXCLUSIVE: bool> Clone for View<'_, T, O, EXCLUSIVE> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized, O, const EXCLUSIVE: bool> Copy for View<'_, T, O, EXCLUSIVE> {}
+
+impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCLUSIVE> {
+    /// # Safety
+    /// `table` was the topmost of `T` in `owner` at some point of this call. With `EXCLUSIVE`,
+    /// `owner` is borrowed mutably for `'a`.
+    #[inline(always)]
+    pub(in crate::engine) unsafe fn new(table: &'a Table<T>, owner: &'a O) -> Self {
+        Self { table, owner }
+    }
+
+    /// The common hit: one bucket and one comparison. Finding nothing proves nothing.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn hit<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'a, T>> {
+        // SAFETY: an index holds only its own table's published locators.
+        unsafe {
+            self.table
+                .entry_if(self.table.index().guess(self.owner.mode(), hash)?, key)
+        }
+    }
+
+    /// The same in a plain map, for callers that are out of line.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn hit_in_plain_map<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'a, T>> {
+        let guess = self
+            .table
+            .index()
+            .guess_in_plain_map(self.owner.mode(), hash)?;
+        // SAFETY: see `hit`.
+        unsafe { self.table.entry_if(guess, key) }
+    }
+
+    /// In a scope, the entry of `key` in the frozen layers.
+    #[inline(always)]
+    pub(super) fn inherited<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'a, T>> {
+        if !O::MAY_HAVE_BASE {
+            return None;
+        }
+        let frozen = if self.owner.owns(self.table) {
+            self.table.base()?
+        } else {
+            self.table
+        };
+        enter(self.owner, EXCLUSIVE);
+        frozen.get_frozen(hash, key)
+    }
+
+    /// One pass of a search of the owner's own table, up to the first word with `hash`. That settles
+    /// nearly every call, and has no loop with user code in it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn search_once<Q: ?Sized + Equivalent<T>>(
+        self,
+        word: ModeWord,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Result<Entry<'a, T>, Absence<'a>>> {
+        match self
+            .table
+            .index()
+            .search(self.owner.mode(), word, hash, |_| true)?
+        {
+            // SAFETY: see `hit`.
+            Ok(locator) => unsafe { self.table.entry_if(locator, key) }.map(Ok),
+            Err(absence) => Some(Err(absence)),
+        }
+    }
+
+    /// Searches the owner's own table until the answer is certain.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn search(
+        self,
+        hash: Hash32,
+        rejected: &Rejected,
+        is_match: &dyn Fn(&T) -> bool,
+    ) -> Result<Entry<'a, T>, Absence<'a>> {
+        // SAFETY: see `hit`.
+        let entry = |locator| unsafe { self.table.entry(locator) };
+        let is_match =
+            |locator| rejected.compare_once(locator, || is_match(entry(locator).value()));
+        loop {
+            rejected.start_pass();
+            let word = enter(self.owner, EXCLUSIVE);
+            if let Some(found) = self
+                .table
+                .index()
+                .search(self.owner.mode(), word, hash, is_match)
+            {
+                return found.map(entry);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get<Q: ?Sized + Hash + Equivalent<T>>(
+        self,
+        key: &Q,
+        hasher: &impl BuildHasher,
+    ) -> Option<Entry<'a, T>> {
+        let hash = Hash32::of(key, hasher);
+        self.hit(hash, key)
+            .or_else(|| self.get_after_miss(hash, key))
+    }
+
+    #[inline(never)]
+    fn get_after_miss<Q: ?Sized + Equivalent<T>>(
+        self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'a, T>> {
+        let inherited = self.inherited(hash, key);
+        if inherited.is_some() || !self.owner.owns(self.table) {
+            return inherited;
+        }
+        match self
+            .owner
+            .mode()
+            .usable()
+            .and_then(|word| self.search_once(word, hash, key))
+        {
+            Some(found) => found.ok(),
+            None => self
+                .search(hash, &Rejected::default(), &|stored| key.equivalent(stored))
+                .ok(),
+        }
+    }
+}
+
+impl<T: ?Sized + Shape> Table<T> {
+    /// # Safety
+    /// This table has published `locator`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn entry_if<Q: ?Sized + Equivalent<T>>(
+        &self,
+        locator: Locator,
+        key: &Q,
+    ) -> Option<Entry<'_, T>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let record = self.store().record(locator);
+            point!("keys-equal", record.holds(key)).then(|| self.entry_of(record, locator, false))
+        }
+    }
+
+    /// Looks `key` up in a frozen table and its bases, whose entries are all in their tries.
+    #[inline(always)]
+    pub(in crate::engine) fn get_frozen<Q: ?Sized + Equivalent<T>>(
+        &self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'_, T>> {
+        let guess = self.index().trie().guess(hash);
+        // SAFETY: the trie holds only this table's published locators.
+        let entry = guess.and_then(|locator| unsafe { self.entry_if(locator, key) });
+        entry.or_else(|| self.search_frozen(hash, key))
+    }
+
+    #[inline(never)]
+    fn search_frozen<Q: ?Sized + Equivalent<T>>(
+        &self,
+        hash: Hash32,
+        key: &Q,
+    ) -> Option<Entry<'_, T>> {
+        self.layers().find_map(|layer| {
+            let mut found = None;
+            // A frozen trie replaces no leaves, so one probe is final.
+            layer.index().trie().probe(hash, |locator| {
+                // SAFETY: see `get_frozen`.
+                found = unsafe { layer.entry_if(locator, key) };
+                found.is_some()
+            });
+            found
+        })
+    }
+}

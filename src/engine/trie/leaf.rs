@@ -1,0 +1,188 @@
+//! A leaf: a small open-addressed table of buckets.
+
+use std::alloc::Layout;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+use std::slice;
+
+use smallvec::SmallVec;
+
+use super::Word;
+use super::bucket::{BUCKET_SLOTS, Bucket, Slot};
+use super::node::Node;
+use crate::engine::hash::Hash32;
+use crate::engine::memory::Heap;
+use crate::engine::store::Locator;
+use crate::engine::sync::TINY;
+
+/// An empty table's leaf.
+pub(super) const FIRST_BUCKETS: usize = 1;
+/// A leaf of this size splits rather than grows: 8 KiB, which takes a few microseconds.
+pub(super) const FULL_BUCKETS: usize = if TINY { 2 } else { 128 };
+pub(super) const FULL_SLOTS: usize = FULL_BUCKETS * BUCKET_SLOTS;
+
+/// A power-of-two number of buckets, in the heap of a trie that lives for `'trie`.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf<'trie> {
+    first: NonNull<Bucket>,
+    /// Selects, from a hash, the first slot of its home bucket.
+    slot_mask: usize,
+    buckets: PhantomData<&'trie [Bucket]>,
+}
+
+/// Where a probe that found nothing ended.
+#[derive(Clone, Copy)]
+pub(super) struct ProbeEnd<'trie> {
+    /// The first slot without a word; after a full lap, one with a word.
+    pub(super) slot: &'trie Slot,
+    /// How many full buckets it passed.
+    pub(super) passed: usize,
+}
+
+impl<'trie> Leaf<'trie> {
+    /// A leaf whose slots are all frozen, until it is [reset](Self::reset).
+    pub(super) fn allocate(buckets: usize, heap: &'trie Heap) -> Self {
+        // Some processors fetch cache lines in aligned pairs, and a probe's first two buckets are such a pair.
+        let layout =
+            Layout::array::<Bucket>(buckets).and_then(|all| all.align_to(64 * buckets.min(2)));
+        let first = heap
+            .allocate(layout.expect("a leaf is smaller than its values"))
+            .cast::<Bucket>();
+        // SAFETY: it was just allocated for that many.
+        (0..buckets).for_each(|position| unsafe { first.add(position).write(Bucket::default()) });
+        // SAFETY: the same.
+        unsafe { Self::from_parts(first, Self::slot_mask_of(buckets)) }
+    }
+
+    pub(super) fn slot_mask_of(buckets: usize) -> usize {
+        (buckets - 1) * BUCKET_SLOTS
+    }
+
+    /// # Safety
+    /// These are the start and the mask of one leaf that lives for `'trie`.
+    #[inline(always)]
+    pub(super) unsafe fn from_parts(first: NonNull<Bucket>, slot_mask: usize) -> Self {
+        Self {
+            first,
+            slot_mask,
+            buckets: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn first(self) -> NonNull<Bucket> {
+        self.first
+    }
+
+    #[inline(always)]
+    pub(super) fn buckets(self) -> usize {
+        self.slot_mask / BUCKET_SLOTS + 1
+    }
+
+    fn all(self) -> &'trie [Bucket] {
+        // SAFETY: see the type.
+        unsafe { slice::from_raw_parts(self.first.as_ptr(), self.buckets()) }
+    }
+
+    /// The first slot of the bucket that a probe for `hash` reads at `step`. Triangular numbers reach
+    /// every bucket without clustering, and xor keeps the second next to the first.
+    #[inline(always)]
+    fn first_slot(self, hash: Hash32, step: usize) -> usize {
+        let offset = step.wrapping_mul(step + 1) / 2;
+        (hash.bits() as usize ^ offset.wrapping_mul(BUCKET_SLOTS)) & self.slot_mask
+    }
+
+    #[inline(always)]
+    pub(super) fn bucket(self, hash: Hash32, step: usize) -> &'trie Bucket {
+        // More than a slot's size where tiny buckets are padded.
+        const SLOT_BYTES: usize = size_of::<Bucket>() / BUCKET_SLOTS;
+        // SAFETY: the mask keeps it at the start of one of the leaf's buckets.
+        unsafe {
+            self.first
+                .byte_add(self.first_slot(hash, step) * SLOT_BYTES)
+                .as_ref()
+        }
+    }
+
+    /// Looks for a word with `hash` whose locator `is_match` accepts.
+    #[inline(always)]
+    pub(super) fn probe(
+        self,
+        hash: Hash32,
+        mut is_match: impl FnMut(Locator) -> bool,
+    ) -> Result<Locator, ProbeEnd<'trie>> {
+        let mut passed = 0;
+        loop {
+            let bucket = self.bucket(hash, passed);
+            if let Some(ended) = bucket.search(hash, &mut is_match) {
+                return ended.map_err(|slot| ProbeEnd { slot, passed });
+            }
+            passed += 1;
+            if passed == self.buckets() {
+                return Err(ProbeEnd {
+                    slot: &bucket.slots()[0],
+                    passed,
+                });
+            }
+        }
+    }
+
+    pub(super) fn count_words(self) -> usize {
+        self.all().iter().map(Bucket::count_words).sum()
+    }
+
+    /// Freezes the leaf of `node` (T3), and returns its words.
+    #[inline(always)]
+    pub(super) fn freeze(self, node: &Node, is_alone: bool) -> SmallVec<Word, FULL_SLOTS> {
+        let mut words = SmallVec::<Word, FULL_SLOTS>::with_capacity(self.buckets() * BUCKET_SLOTS);
+        let (room, mut count) = (words.as_mut_ptr().cast::<MaybeUninit<u64>>(), 0);
+        // SAFETY: there is room for every slot. A `Word` is its bits, and those that are counted are words.
+        unsafe {
+            for bucket in self.all() {
+                let filled = bucket.freeze(node, is_alone);
+                // Copying whole buckets and overwriting the excess avoids a branch on each one's fill.
+                room.add(count)
+                    .cast::<[u64; BUCKET_SLOTS]>()
+                    .write(bucket.read());
+                count += filled;
+            }
+            words.set_len(count);
+        }
+        words
+    }
+
+    /// Makes every slot vacant, as one of `node`.
+    pub(super) fn reset(self, node: &Node) {
+        for bucket in self.all() {
+            bucket.slots().iter().for_each(|slot| slot.vacate(node));
+        }
+    }
+
+    /// Puts the words with `bit` into the second leaf and the others into the first. They must
+    /// fit, in leaves that were just reset and that no other thread can change.
+    pub(super) fn fill(leaves: [Self; 2], bit: u32, words: &[Word]) {
+        let buckets = leaves[0].buckets().max(leaves[1].buckets());
+        let mut fills: SmallVec<[u8; 2], FULL_BUCKETS> = smallvec::from_elem([0; 2], buckets);
+        let fills = fills.as_mut_slice();
+        for &word in words {
+            let (hash, mut step) = (word.hash(), 0);
+            let half = usize::from(hash.bits() & bit != 0);
+            let leaf = leaves[half];
+            loop {
+                // SAFETY: the mask keeps it below the leaf's number of buckets.
+                let fill = &mut unsafe {
+                    fills.get_unchecked_mut(leaf.first_slot(hash, step) / BUCKET_SLOTS)
+                }[half];
+                if let Some(slot) = leaf.bucket(hash, step).slots().get(usize::from(*fill)) {
+                    slot.put(word);
+                    *fill += 1;
+                    break;
+                }
+                std::hint::cold_path();
+                step += 1;
+                assert!(step < buckets, "a new leaf has room for its words");
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The lock-free hash trie: a set of [`Word`]s that knows nothing of values.
+//!
+//! A *node* covers the hashes with one prefix. It holds them in its *leaf*, an open-addressed array of
+//! buckets, until a *branch* replaces that with two halves, or with one larger leaf. The *directory*
+//! holds hints from the top bits of a hash to its node and leaf.
+//!
+//! - **T1. Slots.** A vacant slot holds the address of its leaf's node. While the leaf is that node's,
+//!   a slot changes once: to a word, or to "frozen". A bucket fills in order. A probe ends at the first
+//!   slot without a word, or after a full lap.
+//! - **T2. Insert.** A CAS from the node's address to the word, on the slot that ended the probe, is
+//!   the linearization point. Equal keys race for the same slot, so one wins.
+//! - **T3. Replacement.** After a long probe, or on meeting a frozen slot or a full leaf, an inserter
+//!   freezes each bucket's first vacant slot, builds the successors from the words alone, and publishes
+//!   the branch with one CAS. Nobody waits: each thread that needs the branch builds one.
+//! - **T4. Absent.** A probe proves absence if it started from a published node, and either its last
+//!   slot holds that node's address or the node is still unreplaced. A hit needs no proof.
+//! - **T5. Reuse.** A thread pins the epoch before it freezes a full-size leaf. Once replaced, that leaf
+//!   is reused when the epoch has advanced past every such pin.
+//! - **T6. Stale threads.** Lookups and inserts never pin. A leaf is reused only as a leaf of the same
+//!   trie and size, every write to it is a `Release` store, and it only ever holds published words. No
+//!   two leaves have the same node's address. So a stale lookup finds a real entry or proves nothing,
+//!   and a stale CAS fails.
+
+mod bucket;
+mod directory;
+mod leaf;
+mod node;
+mod replace;
+#[cfg(any(test, crossbeam_loom, uniquer_steps))]
+mod shape;
+mod spares;
+mod word;
+
+use std::ptr::NonNull;
+
+#[cfg(any(crossbeam_loom, uniquer_steps))]
+pub(super) use self::bucket::BUCKET_SLOTS;
+use self::bucket::Slot;
+use self::directory::{Directory, Header};
+use self::leaf::{FIRST_BUCKETS, FULL_BUCKETS, Leaf, ProbeEnd};
+use self::node::Node;
+pub(super) use self::replace::{Builder, Pin};
+#[cfg(any(crossbeam_loom, uniquer_steps))]
+pub use self::shape::{LeafShape, TrieShape};
+pub(super) use self::spares::Spares;
+pub(super) use self::word::Word;
+use super::hash::Hash32;
+use super::memory::{Heap, prefetch};
+use super::store::Locator;
+use super::sync::unmodelled::AtomicUsize;
+use super::sync::{Acquire, AtomicPtr, point};
+
+/// A larger hint reserves only this much: 1 GiB of leaves, all of which must be written.
+const MAX_CAPACITY: usize = 1 << 26;
+
+/// Every call that takes a heap passes the same one, which outlives the trie.
+#[repr(C)]
+pub(super) struct Trie {
+    directory: AtomicPtr<Header>,
+    /// `Relaxed`: it only caps the directory.
+    leaf_count: AtomicUsize,
+}
+
+/// Where an absent hash would go.
+#[derive(Clone, Copy)]
+pub(super) struct Vacancy<'trie> {
+    node: &'trie Node,
+    end: ProbeEnd<'trie>,
+    /// Whether the directory led straight there.
+    was_hinted: bool,
+}
+
+impl Vacancy<'_> {
+    /// Publishes `word` (T2). It fails if the slot has changed since the probe, or was not vacant.
+    #[inline(always)]
+    pub(super) fn fill(&self, word: Word, is_alone: bool) -> bool {
+        let slot: &Slot = self.end.slot;
+        if is_alone {
+            slot.fill_alone(self.node, word)
+        } else {
+            slot.fill(self.node, word)
+        }
+    }
+
+    /// Whether [`Trie::maintain`] may have work to do after the slot was filled.
+    #[inline(always)]
+    pub(super) fn wants_upkeep(&self) -> bool {
+        self.end.passed >= replace::ROOMY_PROBE_LIMIT || !self.was_hinted
+    }
+}
+
+impl Trie {
+    /// A trie that holds about `capacity` words before it first grows.
+    pub(super) fn new(capacity: usize, heap: &Heap) -> Self {
+        let slots = capacity.min(MAX_CAPACITY) * 2;
+        let buckets = slots.div_ceil(bucket::BUCKET_SLOTS).next_power_of_two();
+        let depth = (buckets / FULL_BUCKETS).max(1).ilog2();
+        let buckets = buckets.clamp(FIRST_BUCKETS, FULL_BUCKETS);
+        let directory = Directory::new(depth, buckets, heap, |_| {
+            // SAFETY: the node lives as long as the trie.
+            let root = unsafe {
+                heap.store(Node::new(Leaf::allocate(buckets, heap), depth))
+                    .as_ref()
+            };
+            root.leaf().reset(root);
+            (root, root.leaf())
+        });
+        Self {
+            directory: AtomicPtr::new(directory.as_ptr()),
+            leaf_count: AtomicUsize::new(1 << depth),
+        }
+    }
+
+    #[inline(always)]
+    fn directory(&self) -> Directory<'_> {
+        // Acquire: pairs with the CAS in `widen`.
+        let header = self.directory.load(point!("directory-acquire", Acquire));
+        // SAFETY: directories live as long as the trie.
+        unsafe { Directory::from_ptr(NonNull::new_unchecked(header)) }
+    }
+
+    /// A published locator that probably belongs to `hash`. Finding none proves nothing.
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: Hash32) -> Option<Locator> {
+        point!(
+            "guess",
+            self.directory().leaf(hash).bucket(hash, 0).guess(hash)
+        )
+    }
+
+    /// The locator with `hash` that `is_match` accepts, or proof that there is none (T4). It starts in
+    /// the bucket that `guess` read, and goes to the nodes only if the hints were stale.
+    ///
+    /// It returns nothing if the leaf was replaced meanwhile, and so the probe proved nothing.
+    #[inline(always)]
+    pub(super) fn probe(
+        &self,
+        hash: Hash32,
+        mut is_match: impl FnMut(Locator) -> bool,
+    ) -> Option<Result<Locator, Vacancy<'_>>> {
+        let directory = self.directory();
+        let (node, leaf) = (directory.node(hash), directory.leaf(hash));
+        match leaf.probe(hash, &mut is_match) {
+            Ok(locator) => Some(Ok(locator)),
+            Err(end) if point!("hints-agree", end.slot.is_vacant_in(node)) => Some(Err(Vacancy {
+                node,
+                end,
+                was_hinted: true,
+            })),
+            Err(_) => Self::probe_from(node, hash, &mut is_match),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn probe_from<'trie>(
+        node: &'trie Node,
+        hash: Hash32,
+        is_match: &mut dyn FnMut(Locator) -> bool,
+    ) -> Option<Result<Locator, Vacancy<'trie>>> {
+        let node = node.live(hash);
+        match node.leaf().probe(hash, is_match) {
+            Err(_) if point!("node-replaced", node.branch().is_some()) => None,
+            found => Some(found.map_err(|end| Vacancy {
+                node,
+                end,
+                was_hinted: false,
+            })),
+        }
+    }
+
+    /// As `probe`, for an `is_match` that runs no user code and so may be asked again.
+    pub(super) fn find(
+        &self,
+        hash: Hash32,
+        mut is_match: impl FnMut(Locator) -> bool,
+    ) -> Result<Locator, Vacancy<'_>> {
+        loop {
+            if let Some(found) = self.probe(hash, &mut is_match) {
+                return found;
+            }
+        }
+    }
+
+    pub(super) fn contains(&self, word: Word) -> bool {
+        self.find(word.hash(), |locator| locator == word.locator())
+            .is_ok()
+    }
+
+    /// Starts loading what `guess` and `probe` read first.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, hash: Hash32) {
+        prefetch(self.directory().leaf(hash).bucket(hash, 0));
+    }
+
+    /// As `guess`, at a `step` of the probe. Finding none in a full bucket, it moves `step` to the next
+    /// and starts loading that.
+    #[inline(always)]
+    pub(super) fn guess_ahead(&self, hash: Hash32, step: &mut usize) -> Option<Locator> {
+        let leaf = self.directory().leaf(hash);
+        let bucket = leaf.bucket(hash, *step);
+        let locator = bucket.guess(hash);
+        if locator.is_none() {
+            *step += usize::from(bucket.is_full());
+            prefetch(leaf.bucket(hash, *step));
+        }
+        locator
+    }
+}
