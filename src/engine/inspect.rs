@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 #[cfg(crossbeam_loom)]
 pub use prepared::PreparedSeat;
 
-use super::hash::Hash32;
+use super::hash::{Hash32, Key};
 #[cfg(crossbeam_loom)]
 pub use super::sync::on_request::model_arenas;
 #[cfg(crossbeam_loom)]
@@ -22,7 +22,7 @@ pub const SLOTS_PER_BUCKET: usize = BUCKET_SLOTS;
 /// The 32 bits that the trie knows `key` by. The top ones choose its leaf, and those above
 /// [`SLOTS_PER_BUCKET`] its first bucket.
 pub fn hash_bits(key: &(impl ?Sized + Hash), hasher: &impl BuildHasher) -> u32 {
-    Hash32::of(key, hasher).bits()
+    Hash32::of(Key::new(key), hasher).bits()
 }
 
 impl<T: ?Sized> Table<T> {

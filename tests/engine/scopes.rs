@@ -180,11 +180,11 @@ fn a_scope_over_its_base_changes_mode_as_any_context_does() {
 
     let second = on_other_thread(|| scope.intern_mut("second"));
     let hits = || ["kept", "first", "second"].map(|text| scope.intern(text));
-    assert_eq!(on_other_thread(hits), [kept, first, second]);
     assert!(!scope.is_thread_safe_locking_enabled());
+    assert_eq!(hits(), [kept, first, second]);
+    assert!(scope.is_thread_safe_locking_enabled());
 
     let third = scope.intern("third");
-    assert!(scope.is_thread_safe_locking_enabled());
     scope.disable_multithreading();
     assert_eq!(
         (hits(), scope.intern("third")),

@@ -87,12 +87,11 @@ impl DefaultHasher {
         fold(low ^ self.state, high ^ self.seed)
     }
 
-    /// Adding the size keeps apart blocks that differ only in leading zeros.
+    /// The size keeps apart blocks that differ only in leading zeros.
     #[inline(always)]
     fn mixed_with_block(&self) -> u64 {
         let halves = [self.block as u64, (self.block >> 64) as u64];
-        self.mixed_with(halves)
-            .wrapping_add(u64::from(u128::BITS - self.block_bits))
+        self.mixed_with(halves) ^ u64::from(u128::BITS - self.block_bits)
     }
 
     #[inline(always)]
@@ -103,9 +102,9 @@ impl DefaultHasher {
         // The length goes into the seed, where the key's bytes need not wait for it.
         let (state, seed) = (self.state, self.seed.rotate_left(run.bytes().len() as u32));
         let [left, right] = match run.cover() {
-            Some(Cover::Two([a, b])) => [a ^ state, b],
-            Some(Cover::Four([a, b, c, d])) => [c ^ fold(a ^ state, b ^ seed), d],
-            None => lanes_of(run.bytes(), state, seed).into(),
+            Cover::Two([a, b], _) => [a ^ state, b],
+            Cover::Four([a, b, c, d]) => [c ^ fold(a ^ state, b ^ seed), d],
+            Cover::None => lanes_of(run.bytes(), state, seed).into(),
         };
         self.restart(fold(left, right ^ seed));
     }
@@ -190,7 +189,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::engine::hash::Hash32;
+    use crate::engine::hash::{Hash32, Key};
     use crate::{Context, Interner, Threading};
 
     #[test]
@@ -231,7 +230,8 @@ mod tests {
     #[test]
     fn a_last_byte_reaches_the_bits_that_the_trie_uses() {
         let hasher = DefaultHashBuilder::default();
-        let hashes = (0..=u8::MAX).map(|last| Hash32::of(&(1_u64, 2_u64, last), &hasher).bits());
+        let hashes =
+            (0..=u8::MAX).map(|last| Hash32::of(Key::new(&(1_u64, 2_u64, last)), &hasher).bits());
         assert_eq!(hashes.clone().collect::<HashSet<_>>().len(), 256);
         assert!(hashes.map(|hash| hash >> 24).collect::<HashSet<_>>().len() > 64);
     }

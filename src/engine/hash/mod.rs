@@ -17,11 +17,35 @@ const SPREADER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// 31 well-mixed bits above a set bit, which tells a filled slot from a vacant one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Hash32(u32);
+pub(super) struct Hash32(u32);
+
+/// Something to look for.
+pub(super) struct Key<'key, Q: ?Sized> {
+    pub(super) value: &'key Q,
+    pub(super) run: Option<Run<'key>>,
+}
+
+impl<Q: ?Sized> Clone for Key<'_, Q> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Q: ?Sized> Copy for Key<'_, Q> {}
+
+impl<'key, Q: ?Sized> Key<'key, Q> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(value: &'key Q) -> Self {
+        Self {
+            value,
+            run: Run::of(value),
+        }
+    }
+}
 
 impl Hash32 {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn of<S: BuildHasher>(key: &(impl ?Sized + Hash), hasher: &S) -> Self {
+    pub(super) fn of<S: BuildHasher>(key: Key<'_, impl ?Sized + Hash>, hasher: &S) -> Self {
         let mut state = hasher.build_hasher();
         replay::hash_in_line(key, &mut state);
         let hash = state.finish();
@@ -33,6 +57,12 @@ impl Hash32 {
             fold(hash, SPREADER)
         };
         Self(mixed as u32 | 1)
+    }
+
+    /// Whether hashing a `Q` runs only the library's code, so that nobody can tell when it happens.
+    #[inline(always)]
+    pub(super) fn is_unobservable<Q: ?Sized, S>() -> bool {
+        Run::is_type::<Q>() && typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>()
     }
 
     /// `bits` came from [`bits`](Self::bits).

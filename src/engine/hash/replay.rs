@@ -7,14 +7,17 @@ use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 use std::ptr;
 
-use super::bytes::Run;
+use super::Key;
 use super::hasher::DefaultHasher;
 
 /// `key.hash(state)`.
 #[inline(always)]
-pub(super) fn hash_in_line<K: ?Sized + Hash, H: Hasher>(key: &K, state: &mut H) {
+pub(super) fn hash_in_line<K: ?Sized + Hash, H: Hasher>(
+    Key { value: key, run }: Key<'_, K>,
+    state: &mut H,
+) {
     let is_default = typeid::of::<H>() == TypeId::of::<DefaultHasher>();
-    let Some(run) = Run::of(key).filter(|_| is_default) else {
+    let Some(run) = run.filter(|_| is_default) else {
         return key.hash(state);
     };
     let mut calls = Calls::default();
@@ -75,8 +78,8 @@ mod tests {
         fn check<K: ?Sized + Hash>(key: &K, custom: impl Hash) {
             let hasher = DefaultHashBuilder::default();
             let mut state = hasher.build_hasher();
-            assert!(Run::of(key).is_some());
-            hash_in_line(key, &mut state);
+            assert!(Key::new(key).run.is_some());
+            hash_in_line(Key::new(key), &mut state);
             assert_eq!(state.finish(), hasher.hash_one(custom));
         }
         fn check_list<I: Hash>(list: Vec<I>) {

@@ -22,6 +22,7 @@
 
 mod mode;
 mod permit;
+mod place;
 mod plain;
 mod seat;
 mod worker;
@@ -31,10 +32,10 @@ use std::ptr::NonNull;
 use crossbeam_utils::CachePadded;
 
 pub(crate) use self::mode::Mode;
-pub(super) use self::mode::{ModeWord, Request};
+use self::mode::ModeWord;
+pub(super) use self::mode::Request;
 pub(super) use self::permit::Unpublished;
-use self::plain::PlainEnd;
-use self::seat::Token;
+pub(super) use self::place::{Absence, AnyPlace, InPlainMap, InTrie, Place};
 #[cfg(feature = "serde")]
 pub(crate) use self::seat::on_one_seat;
 #[cfg(crossbeam_loom)]
@@ -45,7 +46,7 @@ use super::hash::Hash32;
 use super::memory::{Cells, Heap};
 use super::store::Locator;
 use super::sync::{Acquire, AtomicPtr, Relaxed, point};
-use super::trie::{Trie, Vacancy, Word};
+use super::trie::{Trie, Word};
 
 #[repr(C)]
 pub(crate) struct Index {
@@ -56,19 +57,6 @@ pub(crate) struct Index {
     workers: Cells<CachePadded<Worker>>,
     /// Declared last, since the others point into it.
     heap: Heap,
-}
-
-/// Proof that a key was absent under a mode word, and where it would go.
-#[derive(Clone, Copy)]
-pub(super) struct Absence<'index> {
-    mode: ModeWord,
-    place: Place<'index>,
-}
-
-#[derive(Clone, Copy)]
-enum Place<'index> {
-    Trie(Vacancy<'index>),
-    Plain(PlainEnd),
 }
 
 impl Index {
@@ -130,78 +118,57 @@ impl Index {
         })
     }
 
+    /// Acquire: pairs with `set_plain_worker`. It brings along which thread was named by then, or the
+    /// words that were copied into the trie.
+    #[inline(always)]
+    fn plain_worker(&self) -> Option<&Worker> {
+        // SAFETY: workers live as long as the index.
+        unsafe {
+            self.plain_worker
+                .load(point!("plain-worker-acquire", Acquire))
+                .as_ref()
+        }
+    }
+
     /// The worker whose plain map is current, if it is the calling thread's.
     #[inline(always)]
     fn own_plain_worker(&self, mode: &Mode) -> Option<OwnWorker<'_>> {
-        // Acquire: pairs with `set_plain_worker`, and brings along which thread was named by then.
-        let worker = NonNull::new(
-            self.plain_worker
-                .load(point!("plain-worker-acquire", Acquire)),
-        )?;
-        // SAFETY: workers live as long as the index, and this one is this thread's (M4). Where `mode` is
-        // a scope's and this is its base's index, freezing has cleared the pointer for good.
-        (mode.names(mode.seats().token())).then(|| unsafe { OwnWorker::new(worker.as_ref()) })
+        let worker = self.plain_worker()?;
+        // SAFETY: it is this thread's (M4). Where `mode` is a scope's and this is its base's index,
+        // freezing has cleared the pointer for good.
+        (mode.names(mode.seats().token())).then(|| unsafe { OwnWorker::new(worker) })
     }
 
-    /// A published locator in the trie that probably belongs to `hash`. It finds none where a plain map
-    /// comes first, or where the calling thread has to turn locking on, so `Relaxed` loads will do.
+    /// Whether new words are likely to go to a plain map. It only chooses where to look first.
+    #[inline(always)]
+    pub(super) fn seems_plain(&self) -> bool {
+        !self.plain_worker.load(Relaxed).is_null()
+    }
+
+    /// A published locator that probably belongs to `hash`, from one bucket of the plain map or the trie.
+    /// It finds none if the calling thread has to turn locking on, or if locking is off and this is
+    /// another copy of the library.
     #[inline(always)]
     pub(super) fn guess(&self, mode: &Mode, hash: Hash32) -> Option<Locator> {
-        let is_trie_first = mode.seems_on()
-            || self.plain_worker.load(Relaxed).is_null()
-                && mode.seems_to_name(Token::in_this_copy());
-        if is_trie_first {
-            self.trie.guess(hash)
-        } else {
-            None
-        }
-    }
-
-    /// As `guess`, in the calling thread's plain map.
-    #[inline(always)]
-    pub(super) fn guess_in_plain_map(&self, mode: &Mode, hash: Hash32) -> Option<Locator> {
-        let found = self
-            .own_plain_worker(mode)?
-            .read_plain(|plain| plain.probe(hash, plain.start(hash)));
-        found.ok().map(|(locator, _)| locator)
-    }
-
-    /// The locator with `hash` that `is_match` accepts, or proof that there is none. `word` is one that
-    /// `mode` let this thread use (M1), and `is_match` may run user code.
-    ///
-    /// It returns nothing if the index changed meanwhile, so that the search proved nothing.
-    #[inline(always)]
-    pub(super) fn search(
-        &self,
-        mode: &Mode,
-        word: ModeWord,
-        hash: Hash32,
-        mut is_match: impl FnMut(Locator) -> bool,
-    ) -> Option<Result<Locator, Absence<'_>>> {
-        let absent = |place| Some(Err(Absence { mode: word, place }));
-        let mut plain_end = None;
-        if !word.is_on()
-            && let Some(worker) = self.own_plain_worker(mode)
-        {
-            let mut next = worker.read_plain(|plain| plain.start(hash));
-            let end = loop {
-                match worker
-                    .read_plain(|plain| plain.is_as_at(next).then(|| plain.probe(hash, next)))?
-                {
-                    Ok((locator, _)) if is_match(locator) => return Some(Ok(locator)),
-                    Ok((_, after)) => next = after,
-                    Err(end) => break end,
-                }
-            };
-            if worker.read_plain(|plain| plain.holds_every_word()) {
-                return absent(Place::Plain(end));
+        let mut plain_leaf = None;
+        if !mode.seems_on() {
+            let worker = self.plain_worker();
+            if !mode.names_caller_in_this_copy() {
+                return None;
             }
-            plain_end = Some(end);
+            // SAFETY: it is this thread's, as in `own_plain_worker`. No code that could free its array
+            // runs before the scan below has ended.
+            plain_leaf = worker.and_then(|worker| unsafe {
+                let array = worker.read_plain(|plain| plain.array().map(NonNull::from))?;
+                Some(array.as_ref().leaf())
+            });
         }
-        match self.trie.probe(hash, is_match)? {
-            Ok(locator) => Some(Ok(locator)),
-            Err(vacancy) => absent(plain_end.map_or(Place::Trie(vacancy), Place::Plain)),
-        }
+        plain_leaf
+            .unwrap_or_else(
+                #[inline(always)]
+                || self.trie.hinted_leaf(hash),
+            )
+            .guess(hash)
     }
 
     /// Runs `work` on the calling thread's block of indices.

@@ -19,7 +19,7 @@ impl ModeWord {
     pub(super) const NEVER: Self = Self(Self::STATE);
 
     #[inline(always)]
-    pub(in crate::engine) fn is_on(self) -> bool {
+    pub(super) fn is_on(self) -> bool {
         self.0 & Self::STATE == Self::ON
     }
 
@@ -75,7 +75,7 @@ impl Mode {
 
     /// Acquire: pairs with the store that ends a change, and brings along what it copied.
     #[inline(always)]
-    pub(in crate::engine) fn load(&self) -> ModeWord {
+    pub(super) fn load(&self) -> ModeWord {
         ModeWord(self.word.load(point!("mode-acquire", Acquire)))
     }
 
@@ -89,22 +89,28 @@ impl Mode {
         )
     }
 
-    /// These two only choose where to look first.
+    /// This only chooses where to look first.
     #[inline(always)]
     pub(super) fn seems_on(&self) -> bool {
         ModeWord(self.word.load(Relaxed)).is_on()
     }
 
+    /// As `names` for the calling thread, but it makes no call, and so is false in another copy of the library.
     #[inline(always)]
-    pub(super) fn seems_to_name(&self, token: Token) -> bool {
-        self.named.load(Relaxed) == token.to_bits()
+    pub(super) fn names_caller_in_this_copy(&self) -> bool {
+        self.seats.are_this_copys() && self.names(Token::in_this_copy())
     }
 
     /// The mode word, if this thread may search and insert under it.
     #[inline(always)]
-    pub(in crate::engine) fn usable(&self) -> Option<ModeWord> {
+    pub(super) fn usable(&self) -> Option<ModeWord> {
         let word = self.load();
         (word.is_on() || word.is_off() && self.names(self.seats.token())).then_some(word)
+    }
+
+    #[inline(always)]
+    pub(in crate::engine) fn is_usable(&self) -> bool {
+        self.usable().is_some()
     }
 
     /// Waits out a change that is under way.

@@ -8,18 +8,18 @@ use super::{Absence, Index, Mode, ModeWord, Place};
 use crate::CapacityError;
 use crate::engine::hash::Hash32;
 use crate::engine::store::{Draft, IndexBlock, Locator, RawStore, Record, Shape, Store};
-use crate::engine::sync::{Relaxed, Release, SeqCst, fence, point};
+use crate::engine::sync::{Release, SeqCst, fence, point};
 use crate::engine::trie::{Builder, Pin, Vacancy, Word};
 
 /// Proof that the mode word stays as it is, and that the thread may write to the index (M2). It lasts
 /// until the flag falls, and no user code runs meanwhile.
 #[derive(Clone, Copy)]
-struct Permit<'flag> {
+pub(in crate::engine) struct Permit<'flag> {
     index: &'flag Index,
     mode: &'flag Mode,
+    word: ModeWord,
     worker: OwnWorker<'flag>,
-    /// See M5.
-    is_alone: bool,
+    is_exclusive: bool,
 }
 
 /// Why a draft is not published.
@@ -33,14 +33,19 @@ impl Index {
     /// Publishes `draft` where a search for it found it absent. Runs no user code.
     ///
     /// # Safety
-    /// `mode` governs this index, and `worker`, `absence` and `store` are its own. The draft was written
+    /// `mode` governs this index, and `worker`, the absence and `store` are its own. The draft was written
     /// to that store. With `EXCLUSIVE`, their owner is borrowed mutably.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::engine) unsafe fn publish<'call, T: ?Sized + Shape, const EXCLUSIVE: bool>(
-        &self,
+    pub(in crate::engine) unsafe fn publish<
+        'index,
+        'call,
+        T: ?Sized + Shape,
+        const EXCLUSIVE: bool,
+    >(
+        &'index self,
         mode: &Mode,
         worker: OwnWorker<'_>,
-        absence: Absence<'_>,
+        Absence { mode: word, place }: Absence<impl Place<'index>>,
         hash: Hash32,
         draft: Draft<'call, T>,
         store: &Store<T>,
@@ -51,21 +56,18 @@ impl Index {
             // Pairs with the fence in `Mode::stop_inserts`. It excludes that this thread misses
             // "changing" while the changer misses the flag.
             point!("inserter-fence", fence(SeqCst));
-            if point!("mode-changed", mode.load() != absence.mode) {
+            if point!("mode-changed", mode.load() != word) {
                 return unpublished(draft, None);
             }
         }
-        let is_alone = EXCLUSIVE || !absence.mode.is_on();
         let permit = Permit {
             index: self,
             mode,
+            word,
             worker,
-            is_alone,
+            is_exclusive: EXCLUSIVE,
         };
-        if matches!(absence.place, Place::Trie(_))
-            && !worker.read_plain(|plain| plain.sends_words_to_trie(absence.mode))
-            && permit.starts_plain_map(absence.mode)
-        {
+        if !place.is_due(permit) {
             return unpublished(draft, None);
         }
 
@@ -74,7 +76,7 @@ impl Index {
             worker.shared().with_indices(
                 #[inline(always)]
                 |block| {
-                    if point!("is-alone", is_alone) && !store.erased().is_last(block) {
+                    if point!("is-alone", permit.is_alone()) && !store.erased().is_last(block) {
                         point!(
                             "take-last-block",
                             self.take_last_block(worker, block, store.erased())
@@ -91,31 +93,23 @@ impl Index {
                             |locator| {
                                 let word = Word::new(hash, locator);
                                 flag.announce(word);
-                                permit.fill(absence.place, word)
+                                place.fill(permit, word)
                             },
                         )
                         .map_err(|draft| (draft, None))
                 },
             )
         };
-        match (offered, absence.place) {
-            (Ok(entry), place) => {
+        match offered {
+            Ok(entry) => {
                 flag.count_entry();
-                match place {
-                    Place::Trie(vacancy) if vacancy.wants_upkeep() => {
-                        _ = permit.maintain(vacancy, hash, true)
-                    }
-                    Place::Plain(_) if worker.read_plain(Plain::is_full) => {
-                        permit.grow_plain_map(absence.mode)
-                    }
-                    _ => {}
-                }
+                _ = place.upkeep(permit, hash, true);
                 Ok(entry)
             }
-            (Err((draft, None)), Place::Trie(vacancy)) => {
-                unpublished(draft, permit.maintain(vacancy, hash, false).err())
-            }
-            (Err((draft, refusal)), _) => unpublished(draft, refusal),
+            Err((draft, refusal)) => unpublished(
+                draft,
+                refusal.or_else(|| place.upkeep(permit, hash, false).err()),
+            ),
         }
     }
 
@@ -162,8 +156,7 @@ impl Index {
     /// `mode` governs this index, and the caller is alone (M5). Under `trie_mode`, words go to the trie.
     #[cold]
     pub(super) unsafe fn absorb_plain_map(&self, mode: &Mode, trie_mode: ModeWord) {
-        // SAFETY: workers live as long as the index. Being alone orders this after the last store.
-        let Some(source) = (unsafe { self.plain_worker.load(Relaxed).as_ref() }) else {
+        let Some(source) = self.plain_worker() else {
             return;
         };
         let copy = |worker: OwnWorker<'_>| {
@@ -206,23 +199,27 @@ impl Index {
 }
 
 impl Permit<'_> {
+    /// See M5.
     #[inline(always)]
-    fn fill(self, place: Place<'_>, word: Word) -> bool {
-        match place {
-            Place::Trie(vacancy) => vacancy.fill(word, self.is_alone),
-            Place::Plain(end) => self.write_plain(|plain| plain.fill(end, word)),
-        }
+    pub(super) fn is_alone(self) -> bool {
+        self.is_exclusive || !self.word.is_on()
+    }
+
+    /// If not, they go to a plain map, which this may have just started.
+    #[inline(always)]
+    pub(super) fn sends_words_to_trie(self) -> bool {
+        self.worker
+            .read_plain(|plain| plain.sends_words_to_trie(self.word))
+            || !out_of_line(move || self.starts_plain_map())
     }
 
     #[inline(always)]
-    fn write_plain<R>(self, write: impl FnOnce(&mut Plain) -> R) -> R {
+    pub(super) fn write_plain<R>(self, write: impl FnOnce(&mut Plain) -> R) -> R {
         // SAFETY: this is the permit.
         unsafe { self.worker.write_plain(write) }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn maintain(
+    pub(super) fn maintain_trie(
         self,
         vacancy: Vacancy<'_>,
         hash: Hash32,
@@ -231,19 +228,17 @@ impl Permit<'_> {
         let pin: Pin<'_> = &|| self.mode.seats().with_current(|seat| seat.pin());
         self.index.with_builder(
             self.worker,
-            (!self.is_alone).then_some(pin),
+            (!self.is_alone()).then_some(pin),
             true,
             |builder| self.index.trie.maintain(&vacancy, hash, is_filled, builder),
         )
     }
 
-    /// Decides where this worker's words go under `word`, and says whether that is a plain map.
-    #[cold]
-    #[inline(never)]
-    fn starts_plain_map(self, word: ModeWord) -> bool {
-        let index = self.index;
-        // User code may have started one since the search. Relaxed: only this thread can have.
-        if !word.is_on() && !index.plain_worker.load(Relaxed).is_null() {
+    /// Decides where this worker's words go under this mode word, and says whether that is a plain map.
+    fn starts_plain_map(self) -> bool {
+        let Self { index, word, .. } = self;
+        // User code may have started one since the search.
+        if !word.is_on() && index.plain_worker().is_some() {
             return true;
         }
         let trie_is_empty = || {
@@ -263,13 +258,19 @@ impl Permit<'_> {
         })
     }
 
-    /// Makes room in the full plain map, or else leaves the rest of `word`'s time to the trie.
-    #[cold]
-    #[inline(never)]
-    fn grow_plain_map(self, word: ModeWord) {
+    /// Makes room in the full plain map, or else sends words to the trie until the mode changes.
+    pub(super) fn grow_plain_map(self) {
         if !self.write_plain(|plain| plain.grow(&self.index.heap)) {
             // SAFETY: locking is off, so this thread is alone.
-            unsafe { self.index.absorb_plain_map(self.mode, word) };
+            unsafe { self.index.absorb_plain_map(self.mode, self.word) };
         }
     }
+}
+
+/// Runs a rare step. The closure takes copies of what that needs, so the common path can keep the
+/// originals in registers.
+#[cold]
+#[inline(never)]
+pub(super) fn out_of_line<R>(step: impl FnOnce() -> R) -> R {
+    step()
 }

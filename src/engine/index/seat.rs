@@ -100,10 +100,15 @@ impl Seats {
         &THIS_COPY
     }
 
+    #[inline(always)]
+    pub(super) fn are_this_copys(&self) -> bool {
+        ptr::eq(self, &THIS_COPY)
+    }
+
     /// The calling thread's token. While it holds no seat, that is one which no seat has.
     #[inline(always)]
     pub(super) fn token(&self) -> Token {
-        if ptr::eq(self, &THIS_COPY) {
+        if self.are_this_copys() {
             return Token::in_this_copy();
         }
         std::hint::cold_path();

@@ -11,7 +11,7 @@ use crate::engine::sync::{Acquire, Relaxed, Release, point, unmodelled};
 const HUGE_PAGE: usize = 2 << 20;
 /// The first chunk holds an empty table.
 const FIRST_CHUNK: usize = 384;
-const SMALLEST_LATER_CHUNK: usize = 4096;
+const SMALLEST_LATER_CHUNK: usize = 3072;
 /// Plain maps may take one part in this many of the limit. Their words are copied when locking turns
 /// on, which cannot fail, so this bounds how far that copy can pass the limit.
 const PLAIN_SHARE: usize = 32;

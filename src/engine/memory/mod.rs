@@ -57,18 +57,11 @@ impl Heap {
         self.arena.account(old, new);
     }
 
-    /// Unwritten memory, or nothing if another thread enlarged the arena at the same moment. That
-    /// thread may have been allocating the same thing.
-    pub(super) fn try_allocate(&self, layout: Layout) -> Option<NonNull<u8>> {
-        let start = self.arena.try_allocate(layout)?;
-        self.bytes.fetch_add(layout.size(), Relaxed);
-        Some(start)
-    }
-
     /// Unwritten memory.
     pub(super) fn allocate(&self, layout: Layout) -> NonNull<u8> {
+        self.bytes.fetch_add(layout.size(), Relaxed);
         loop {
-            if let Some(start) = self.try_allocate(layout) {
+            if let Some(start) = self.arena.try_allocate(layout) {
                 return start;
             }
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use equivalent::Equivalent;
 
-use crate::engine::hash::Hash32;
+use crate::engine::hash::{Hash32, Key};
 use crate::engine::index::{Index, Mode};
 use crate::engine::memory::{Arena, Chains};
 use crate::engine::store::{Internable, Shape};
@@ -290,6 +290,7 @@ impl FrozenKinds {
         key: &Q,
         hasher: &impl BuildHasher,
     ) -> Option<Entry<'_, T>> {
+        let key = Key::new(key);
         self.table()?.get_frozen(Hash32::of(key, hasher), key)
     }
 

@@ -14,7 +14,8 @@ const FIRST_BLOCK: u32 = if MODELLED { 2 } else { 32 };
 const LARGEST_BLOCK: u32 = 1024;
 /// No index reaches this, so one more than an index always fits in a `u32`.
 const INDEX_LIMIT: u32 = 0_u32.wrapping_sub(FIRST_BLOCK);
-const FIRST_PAGE_BYTES: usize = if MODELLED { 8 } else { 512 };
+/// Pages of one size lead from an index to its value by a shift, and leave little memory spare.
+const PAGE_BYTES: usize = if MODELLED { 8 } else { 2048 };
 
 /// The end of the indices that are claimed. `Relaxed`: it hands out disjoint ranges, and publishes nothing.
 #[derive(Default)]
@@ -42,36 +43,10 @@ impl Default for IndexBlock {
     }
 }
 
-/// The pages of a sized type. Four have the first size, and then four each double size, so at most a
-/// fifth of their memory is spare.
-#[derive(Clone, Copy)]
-pub(super) struct SizedPages {
-    /// What four first pages hold. Indices count from here, as if smaller pages came before.
-    bias: u64,
-}
-
-impl SizedPages {
-    #[inline(always)]
-    pub(super) fn of<T: ?Sized + Shape>() -> Self {
-        // Two or more, so that pages start at even positions.
-        let bias = const { 4 << ((FIRST_PAGE_BYTES / Record::<T>::UNIT) | 2).ilog2() };
-        Self { bias }
-    }
-
-    /// A float's exponent and first two bits. `ilog2` is microcoded on AMD before Zen 4.
-    #[inline(always)]
-    pub(super) fn number(self, index: u32) -> usize {
-        let magnitude = |number: u64| ((number as i64 as f64).to_bits() >> 50) as usize;
-        magnitude(self.bias + u64::from(index)) - magnitude(self.bias)
-    }
-
-    /// The indices of the page that has `index`.
-    fn span(self, index: u32) -> Range<u64> {
-        let biased = self.bias + u64::from(index);
-        let len = 1 << (biased.ilog2() - 2);
-        let start = biased / len * len - self.bias;
-        start..(start + len).min(1 << u32::BITS)
-    }
+/// How many values of a sized `T` a page holds: a power of two, and two or more.
+#[inline(always)]
+pub(super) const fn per_page<T: ?Sized + Shape>() -> u32 {
+    1 << ((PAGE_BYTES / Record::<T>::UNIT) | 2).ilog2()
 }
 
 impl RawStore {
@@ -144,60 +119,28 @@ impl<T: ?Sized + Shape> Store<T> {
             self.raw.claim_block(block)?;
         }
         let Range { start, end } = block.indices;
-        let mut end =
-            u64::from(end).min((u64::from(start) + 1).next_multiple_of(MARKS_PER_PAGE.into()));
+        let page_end = |len: u32| (start | (len - 1)).saturating_add(1);
+        let mut end = end.min(page_end(MARKS_PER_PAGE));
         if T::IS_SIZED {
             block.records = self.ensure_page(start, heap)?;
-            end = end.min(SizedPages::of::<T>().span(start).end);
+            end = end.min(page_end(per_page::<T>()));
         }
         block.marks = self.raw.marks.ensure::<T>(start, heap)?;
-        block.ready_end = end as u32;
+        block.ready_end = end;
         Ok(())
     }
 
     fn ensure_page(&self, index: u32, heap: &Heap) -> Result<Origin, CapacityError> {
-        let (pages, size) = (SizedPages::of::<T>(), Record::<T>::UNIT);
-        let (number, span) = (pages.number(index), pages.span(index));
-        let bytes = ((span.end - span.start) as usize).checked_mul(size);
-        let layout = bytes.and_then(|bytes| Layout::from_size_align(bytes, T::ALIGN.max(2)).ok());
+        let (len, size) = (per_page::<T>(), Record::<T>::UNIT);
+        let number = (index / len) as usize;
+        if let Some(origin) = self.raw.pages.get(number) {
+            return Ok(Origin(origin));
+        }
+        let layout = (size.checked_mul(len as usize))
+            .and_then(|bytes| Layout::from_size_align(bytes, T::ALIGN.max(2)).ok());
         let layout = layout.ok_or(CapacityError::Storage)?;
-        loop {
-            if let Some(origin) = self.raw.pages.get(number) {
-                return Ok(Origin(origin));
-            }
-            heap.admit(layout.size())?;
-            if let Some(start) = heap.try_allocate(layout) {
-                let origin = Origin::of(start, span.start as u32, size);
-                return Ok(Origin(self.raw.pages.set(number, origin.0, heap)));
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pages_tile_the_whole_space() {
-        let all = [
-            SizedPages::of::<()>(),
-            SizedPages::of::<[u8; 3]>(),
-            SizedPages::of::<u64>(),
-            SizedPages::of::<[u8; 4096]>(),
-        ];
-        for pages in all {
-            let (mut start, mut number) = (0, 0);
-            while let Ok(index) = u32::try_from(start) {
-                let span = pages.span(index);
-                assert!(span.start == start && start % 2 == 0);
-                assert_eq!(pages.span((span.end - 1) as u32), span);
-                assert_eq!(
-                    [index, (span.end - 1) as u32].map(|index| pages.number(index)),
-                    [number; 2]
-                );
-                (start, number) = (span.end, number + 1);
-            }
-        }
+        heap.admit(layout.size())?;
+        let origin = Origin::of(heap.allocate(layout), index / len * len, size);
+        Ok(Origin(self.raw.pages.set(number, origin.0, heap)))
     }
 }

@@ -23,7 +23,7 @@ use std::ptr::NonNull;
 
 pub(super) use self::draft::Draft;
 pub(super) use self::indices::IndexBlock;
-use self::indices::{Indices, SizedPages};
+use self::indices::{Indices, per_page};
 pub(super) use self::marks::Mark;
 use self::marks::Marks;
 pub(super) use self::record::Record;
@@ -131,7 +131,7 @@ impl<T: ?Sized + Shape> Store<T> {
     #[inline(always)]
     pub(super) unsafe fn record(&self, Locator(position): Locator) -> Record<T> {
         let page = if T::IS_SIZED {
-            SizedPages::of::<T>().number(position)
+            (position / const { per_page::<T>() }) as usize
         } else {
             stretch_of(position)
         };

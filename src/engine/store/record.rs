@@ -7,7 +7,7 @@
 //!                                     ^ the locator and `Interned` point here
 //! ```
 //!
-//! Text and lists of integers are padded with zeros to eight bytes, so that a comparison reads whole words.
+//! Text and lists of integers are padded to eight bytes, so that a comparison reads whole words.
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
@@ -15,7 +15,7 @@ use std::ptr::NonNull;
 use equivalent::Equivalent;
 
 use super::Shape;
-use crate::engine::hash::{PADDED_LEN, Run};
+use crate::engine::hash::{Key, PADDED_LEN, Run};
 
 const LENGTH_OFFSET: usize = 4;
 const LONG: u8 = u8::MAX;
@@ -129,10 +129,13 @@ impl<T: ?Sized + Shape> Record<T> {
     /// # Safety
     /// The record is written.
     #[inline(always)]
-    pub(in crate::engine) unsafe fn holds<Q: ?Sized + Equivalent<T>>(self, key: &Q) -> bool {
-        let Some(key) = Run::of(key).filter(|_| typeid::of::<Q>() == typeid::of::<T>()) else {
+    pub(in crate::engine) unsafe fn holds<Q: ?Sized + Equivalent<T>>(
+        self,
+        key: Key<'_, Q>,
+    ) -> bool {
+        let Some(key) = key.run.filter(|_| typeid::of::<Q>() == typeid::of::<T>()) else {
             // SAFETY: the caller's promise.
-            return key.equivalent(unsafe { &*self.value() });
+            return key.value.equivalent(unsafe { &*self.value() });
         };
         let count = key.bytes().len() / T::ITEM_SIZE;
         // SAFETY: a record of as many items has as many bytes, and is padded. Every branch is on the key's

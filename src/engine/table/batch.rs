@@ -4,9 +4,10 @@ use std::hash::BuildHasher;
 
 use arrayvec::ArrayVec;
 
+use super::wanted::Copied;
 use super::{Id, Owner, Table, View};
 use crate::CapacityError;
-use crate::engine::hash::Hash32;
+use crate::engine::hash::{Hash32, Key};
 use crate::engine::memory::prefetch;
 use crate::engine::store::{InternClone, Locator};
 
@@ -22,29 +23,43 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
     /// Interns `values` in order. Only the prefetching depends on the table's size, and no user code
     /// can observe that.
     #[inline(always)]
-    pub(crate) fn intern_batch<'value>(
+    pub(crate) fn intern_batch<'value, S: BuildHasher>(
         mut self,
         mut values: impl Iterator<Item = &'value T>,
-        hasher: &impl BuildHasher,
+        hasher: &S,
         mut each: impl FnMut(Id<T>),
     ) -> Result<(), CapacityError>
     where
         T: 'value,
     {
-        let mut group = ArrayVec::<(&T, Hash32), GROUP>::new();
+        let mut group = ArrayVec::<(&T, Option<Hash32>), GROUP>::new();
         loop {
             let wanted = values.size_hint().0.clamp(1, GROUP);
+            let prefetches = wanted > 1 && self.table.index_end() >= PREFETCH_FROM;
+            // Hashing text apart from comparing it mispredicts its length twice.
+            let hashes_first = prefetches || !Hash32::is_unobservable::<T, S>();
             group.clear();
             while group.len() < wanted
                 && let Some(value) = values.next()
             {
-                group.push((value, Hash32::of(value, hasher)));
+                let hash = hashes_first.then(
+                    #[inline(always)]
+                    || Hash32::of(Key::new(value), hasher),
+                );
+                group.push((value, hash));
             }
-            if group.len() > 1 && self.table.index_end() >= PREFETCH_FROM {
+            if prefetches {
                 self.prefetch(&group);
             }
             for &(value, hash) in &group {
-                let id = self.intern_hashed::<Result<Id<T>, _>>(hash, value)?;
+                let id = self.intern::<_, Result<Id<T>, _>>(
+                    Copied(value),
+                    #[inline(always)]
+                    move |key| match hash {
+                        Some(hash) => hash,
+                        None => Hash32::of(key, hasher),
+                    },
+                )?;
                 if O::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
                     // SAFETY: the table is this view's.
                     self.table = unsafe { self.owner.own_table_over(self.table) };
@@ -59,7 +74,7 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
 
     /// Starts loading each value's bucket, and then its record or the next bucket, twice over.
     #[inline(never)]
-    fn prefetch(self, group: &[(&T, Hash32)]) {
+    fn prefetch(self, group: &[(&T, Option<Hash32>)]) {
         // In a scope, only the layer with more entries is prefetched.
         let size = |layer: &Table<T>| layer.index_end() - layer.raw.store.first_index();
         let table = match self.table.base() {
@@ -69,7 +84,7 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
         // A plain map is never this large.
         let trie = table.index().trie();
         let mut probes = ArrayVec::<(Hash32, usize), GROUP>::new();
-        for &(_, hash) in group {
+        for hash in group.iter().filter_map(|&(_, hash)| hash) {
             trie.prefetch(hash);
             probes.push((hash, 0));
         }

@@ -11,8 +11,8 @@ use super::rejected::Rejected;
 use super::wanted::{Constructed, Consumed, Copied, Wanted};
 use super::{Entry, Owner, View};
 use crate::CapacityError;
-use crate::engine::hash::{Hash32, Run};
-use crate::engine::index::{Absence, OwnWorker, Unpublished};
+use crate::engine::hash::{Hash32, Key, Run};
+use crate::engine::index::{Absence, InPlainMap, InTrie, OwnWorker, Place, Unpublished};
 use crate::engine::store::{Draft, InternClone, Shape, Source};
 use crate::engine::sync::point;
 
@@ -24,29 +24,11 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
     where
         T: InternClone,
     {
-        // The code for longer runs would double that of each call site.
-        if Run::of(value).is_some_and(|run| !run.is_short()) {
-            return self.intern_clone_out_of_line(value, hasher);
-        }
-        self.intern_hashed(Hash32::of(value, hasher), value)
-    }
-
-    #[inline(never)]
-    #[track_caller]
-    fn intern_clone_out_of_line<R: Outcome<'a, T>>(self, value: &T, hasher: &impl BuildHasher) -> R
-    where
-        T: InternClone,
-    {
-        self.intern_hashed(Hash32::of(value, hasher), value)
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub(super) fn intern_hashed<R: Outcome<'a, T>>(self, hash: Hash32, value: &T) -> R
-    where
-        T: InternClone,
-    {
-        self.intern(hash, Copied(value))
+        self.intern(
+            Copied(value),
+            #[inline(always)]
+            |key| Hash32::of(key, hasher),
+        )
     }
 
     /// Finds `key`, or stores what `make` returns.
@@ -57,7 +39,11 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         hasher: &impl BuildHasher,
         make: impl FnOnce() -> Result<V, E>,
     ) -> Result<Entry<'a, T>, E> {
-        self.intern(Hash32::of(key, hasher), Constructed(key, make))
+        self.intern(
+            Constructed(key, make),
+            #[inline(always)]
+            |key| Hash32::of(key, hasher),
+        )
     }
 
     /// Finds `key`, or stores what `into_value` turns it into.
@@ -71,24 +57,53 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
     where
         T: Eq,
     {
-        let hash = Hash32::of(key.borrow(), hasher);
-        self.intern(hash, Consumed(key, into_value, PhantomData))
+        self.intern(
+            Consumed(key, into_value, PhantomData::<fn(&Q)>),
+            #[inline(always)]
+            |key| Hash32::of(key, hasher),
+        )
     }
 
     #[inline(always)]
     #[track_caller]
-    fn intern<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(self, hash: Hash32, wanted: W) -> R {
-        match self.hit(hash, wanted.key()) {
-            Some(entry) => R::of(Ok(entry)),
-            None => {
-                std::hint::cold_path();
-                self.intern_after_miss(hash, wanted)
-            }
+    pub(super) fn intern<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(
+        self,
+        wanted: W,
+        hash_of: impl FnOnce(Key<'_, W::Key>) -> Hash32,
+    ) -> R {
+        // The code for long runs would double that of each call site.
+        if Run::is_long(wanted.key()) {
+            return self.intern_out_of_line(wanted, hash_of);
         }
+        self.intern_in_line(wanted, hash_of)
     }
 
-    /// Out of line, and with the caller's own return type, so that calling it can be a jump. It is apart
-    /// from `insert` so that a hit in a plain map saves no registers.
+    #[inline(never)]
+    #[track_caller]
+    fn intern_out_of_line<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(
+        self,
+        wanted: W,
+        hash_of: impl FnOnce(Key<'_, W::Key>) -> Hash32,
+    ) -> R {
+        self.intern_in_line(wanted, hash_of)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn intern_in_line<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(
+        self,
+        wanted: W,
+        hash_of: impl FnOnce(Key<'_, W::Key>) -> Hash32,
+    ) -> R {
+        let key = Key::new(wanted.key());
+        let hash = hash_of(key);
+        if let Some(entry) = self.hit(hash, key) {
+            return R::of(Ok(entry));
+        }
+        std::hint::cold_path();
+        self.intern_after_miss(hash, wanted)
+    }
+
     #[inline(never)]
     #[track_caller]
     fn intern_after_miss<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(
@@ -96,22 +111,28 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         hash: Hash32,
         wanted: W,
     ) -> R {
-        match self.hit_in_plain_map(hash, wanted.key()) {
-            Some(entry) => R::of(Ok(entry)),
-            None => self.insert(hash, wanted),
+        if self.table.index().seems_plain() {
+            self.insert::<InPlainMap, W, R>(hash, wanted)
+        } else {
+            self.insert::<InTrie<'a>, W, R>(hash, wanted)
         }
     }
 
+    /// Out of line, and with the caller's own return type, so that calling it can be a jump.
     #[inline(never)]
     #[track_caller]
-    fn insert<W: Wanted<T>, R: Outcome<'a, T, W::Error>>(self, hash: Hash32, wanted: W) -> R {
-        R::of(self.insert_straight(hash, wanted))
+    fn insert<P: Place<'a>, W: Wanted<T>, R: Outcome<'a, T, W::Error>>(
+        self,
+        hash: Hash32,
+        wanted: W,
+    ) -> R {
+        R::of(self.insert_straight::<P, W>(hash, wanted))
     }
 
     /// The straight path of a miss. Whatever is unusual leaves it for good, which keeps it short: in a
     /// large table, that decides how many calls wait for memory at once.
     #[inline(always)]
-    fn insert_straight<W: Wanted<T>>(
+    fn insert_straight<P: Place<'a>, W: Wanted<T>>(
         mut self,
         hash: Hash32,
         wanted: W,
@@ -122,10 +143,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         // SAFETY: the table is this view's.
         self.table = unsafe { self.owner.own_table_over(self.table) };
         let mode = self.owner.mode();
-        let absence = match mode
-            .usable()
-            .and_then(|word| self.search_once(word, hash, wanted.key()))
-        {
+        let absence = match self.search_once::<P>(hash, wanted.key()) {
             Some(Ok(entry)) => return Ok(entry),
             Some(Err(absence)) => absence,
             None => return self.insert_after_long_search(hash, wanted),
@@ -228,7 +246,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
     fn publish<'call>(
         self,
         worker: OwnWorker<'_>,
-        absence: Absence<'_>,
+        absence: Absence<impl Place<'a>>,
         hash: Hash32,
         draft: Draft<'call, T>,
     ) -> Result<Entry<'a, T>, Unpublished<'call, T>> {

@@ -6,8 +6,8 @@ use equivalent::Equivalent;
 
 use super::rejected::Rejected;
 use super::{Entry, Table};
-use crate::engine::hash::Hash32;
-use crate::engine::index::{Absence, Index, Mode, ModeWord, Request};
+use crate::engine::hash::{Hash32, Key, Run};
+use crate::engine::index::{Absence, AnyPlace, InPlainMap, InTrie, Index, Mode, Place, Request};
 use crate::engine::store::{Locator, Shape};
 use crate::engine::sync::point;
 
@@ -61,14 +61,11 @@ fn request(owner: &impl Owner, request: Request) {
     unsafe { owner.mode().change(request, || owner.indexes()) };
 }
 
-/// A word under which this thread may search and insert (M1). With `is_exclusive` there is no second
-/// thread, so locking stays off and passes to this one.
+/// Sees to it that this thread may search and insert (M1). With `is_exclusive` there is no second thread,
+/// so locking stays off and passes to this one.
 #[inline(always)]
-fn enter(owner: &impl Owner, mut is_exclusive: bool) -> ModeWord {
-    loop {
-        if let Some(word) = owner.mode().usable() {
-            return word;
-        }
+fn enter(owner: &impl Owner, mut is_exclusive: bool) {
+    while !owner.mode().is_usable() {
         request(
             owner,
             if is_exclusive {
@@ -111,27 +108,10 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
     pub(super) fn hit<Q: ?Sized + Equivalent<T>>(
         self,
         hash: Hash32,
-        key: &Q,
+        key: Key<'_, Q>,
     ) -> Option<Entry<'a, T>> {
+        let guess = self.table.index().guess(self.owner.mode(), hash)?;
         // SAFETY: an index holds only its own table's published locators.
-        unsafe {
-            self.table
-                .entry_if(self.table.index().guess(self.owner.mode(), hash)?, key)
-        }
-    }
-
-    /// The same in a plain map, for callers that are out of line.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn hit_in_plain_map<Q: ?Sized + Equivalent<T>>(
-        self,
-        hash: Hash32,
-        key: &Q,
-    ) -> Option<Entry<'a, T>> {
-        let guess = self
-            .table
-            .index()
-            .guess_in_plain_map(self.owner.mode(), hash)?;
-        // SAFETY: see `hit`.
         unsafe { self.table.entry_if(guess, key) }
     }
 
@@ -151,25 +131,24 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
             self.table
         };
         enter(self.owner, EXCLUSIVE);
-        frozen.get_frozen(hash, key)
+        frozen.get_frozen(hash, Key::new(key))
     }
 
     /// One pass of a search of the owner's own table, up to the first word with `hash`. That settles
     /// nearly every call, and has no loop with user code in it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn search_once<Q: ?Sized + Equivalent<T>>(
+    pub(super) fn search_once<P: Place<'a>>(
         self,
-        word: ModeWord,
         hash: Hash32,
-        key: &Q,
-    ) -> Option<Result<Entry<'a, T>, Absence<'a>>> {
+        key: &(impl ?Sized + Equivalent<T>),
+    ) -> Option<Result<Entry<'a, T>, Absence<P>>> {
         match self
             .table
             .index()
-            .search(self.owner.mode(), word, hash, |_| true)?
+            .search(self.owner.mode(), hash, |_| true)?
         {
             // SAFETY: see `hit`.
-            Ok(locator) => unsafe { self.table.entry_if(locator, key) }.map(Ok),
+            Ok(locator) => unsafe { self.table.entry_if(locator, Key::new(key)) }.map(Ok),
             Err(absence) => Some(Err(absence)),
         }
     }
@@ -182,19 +161,15 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         hash: Hash32,
         rejected: &Rejected,
         is_match: &dyn Fn(&T) -> bool,
-    ) -> Result<Entry<'a, T>, Absence<'a>> {
+    ) -> Result<Entry<'a, T>, Absence<AnyPlace<'a>>> {
         // SAFETY: see `hit`.
         let entry = |locator| unsafe { self.table.entry(locator) };
         let is_match =
             |locator| rejected.compare_once(locator, || is_match(entry(locator).value()));
         loop {
             rejected.start_pass();
-            let word = enter(self.owner, EXCLUSIVE);
-            if let Some(found) = self
-                .table
-                .index()
-                .search(self.owner.mode(), word, hash, is_match)
-            {
+            enter(self.owner, EXCLUSIVE);
+            if let Some(found) = self.table.index().search(self.owner.mode(), hash, is_match) {
                 return found.map(entry);
             }
         }
@@ -206,27 +181,49 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         key: &Q,
         hasher: &impl BuildHasher,
     ) -> Option<Entry<'a, T>> {
-        let hash = Hash32::of(key, hasher);
-        self.hit(hash, key)
-            .or_else(|| self.get_after_miss(hash, key))
+        if Run::is_long(key) {
+            return self.get_out_of_line(key, hasher);
+        }
+        self.get_in_line(key, hasher)
     }
 
     #[inline(never)]
-    fn get_after_miss<Q: ?Sized + Equivalent<T>>(
+    fn get_out_of_line<Q: ?Sized + Hash + Equivalent<T>>(
+        self,
+        key: &Q,
+        hasher: &impl BuildHasher,
+    ) -> Option<Entry<'a, T>> {
+        self.get_in_line(key, hasher)
+    }
+
+    #[inline(always)]
+    fn get_in_line<Q: ?Sized + Hash + Equivalent<T>>(
+        self,
+        key: &Q,
+        hasher: &impl BuildHasher,
+    ) -> Option<Entry<'a, T>> {
+        let key = Key::new(key);
+        let hash = Hash32::of(key, hasher);
+        match self.hit(hash, key) {
+            None if self.table.index().seems_plain() => {
+                self.get_after_miss::<InPlainMap>(hash, key.value)
+            }
+            None => self.get_after_miss::<InTrie<'a>>(hash, key.value),
+            entry => entry,
+        }
+    }
+
+    #[inline(never)]
+    fn get_after_miss<P: Place<'a>>(
         self,
         hash: Hash32,
-        key: &Q,
+        key: &(impl ?Sized + Equivalent<T>),
     ) -> Option<Entry<'a, T>> {
         let inherited = self.inherited(hash, key);
         if inherited.is_some() || !self.owner.owns(self.table) {
             return inherited;
         }
-        match self
-            .owner
-            .mode()
-            .usable()
-            .and_then(|word| self.search_once(word, hash, key))
-        {
+        match self.search_once::<P>(hash, key) {
             Some(found) => found.ok(),
             None => self
                 .search(hash, &Rejected::default(), &|stored| key.equivalent(stored))
@@ -242,7 +239,7 @@ impl<T: ?Sized + Shape> Table<T> {
     unsafe fn entry_if<Q: ?Sized + Equivalent<T>>(
         &self,
         locator: Locator,
-        key: &Q,
+        key: Key<'_, Q>,
     ) -> Option<Entry<'_, T>> {
         // SAFETY: the caller's promise.
         unsafe {
@@ -256,12 +253,12 @@ impl<T: ?Sized + Shape> Table<T> {
     pub(in crate::engine) fn get_frozen<Q: ?Sized + Equivalent<T>>(
         &self,
         hash: Hash32,
-        key: &Q,
+        key: Key<'_, Q>,
     ) -> Option<Entry<'_, T>> {
-        let guess = self.index().trie().guess(hash);
+        let guess = self.index().trie().hinted_leaf(hash).guess(hash);
         // SAFETY: the trie holds only this table's published locators.
         let entry = guess.and_then(|locator| unsafe { self.entry_if(locator, key) });
-        entry.or_else(|| self.search_frozen(hash, key))
+        entry.or_else(|| self.search_frozen(hash, key.value))
     }
 
     #[inline(never)]
@@ -273,9 +270,9 @@ impl<T: ?Sized + Shape> Table<T> {
         self.layers().find_map(|layer| {
             let mut found = None;
             // A frozen trie replaces no leaves, so one probe is final.
-            layer.index().trie().probe(hash, |locator| {
+            layer.index().trie().probe(hash, &mut |locator| {
                 // SAFETY: see `get_frozen`.
-                found = unsafe { layer.entry_if(locator, key) };
+                found = unsafe { layer.entry_if(locator, Key::new(key)) };
                 found.is_some()
             });
             found

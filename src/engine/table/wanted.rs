@@ -8,6 +8,11 @@ use equivalent::Equivalent;
 use crate::CapacityError;
 use crate::engine::store::{InternClone, Source};
 
+/// Tells whether a new value, which comes first, is the same as a stored one.
+pub(super) trait IsSame<T: ?Sized>: Fn(&T, &T) -> bool {}
+
+impl<T: ?Sized, F: Fn(&T, &T) -> bool> IsSame<T> for F {}
+
 /// What one call wants in the table: a key to look for, and how to make its value.
 pub(super) trait Wanted<T: ?Sized>: Sized {
     type Key: ?Sized + Equivalent<T>;
@@ -16,7 +21,7 @@ pub(super) trait Wanted<T: ?Sized>: Sized {
     fn key(&self) -> &Self::Key;
 
     /// The value, and how to tell whether a stored one is the same. The key may be gone by then.
-    fn make(self) -> Result<(impl Source<T>, impl Fn(&T, &T) -> bool), Self::Error>;
+    fn make(self) -> Result<(impl Source<T>, impl IsSame<T>), Self::Error>;
 }
 
 /// A value that is its own key, and is copied.
@@ -32,7 +37,7 @@ impl<T: ?Sized + InternClone> Wanted<T> for Copied<'_, T> {
     }
 
     #[inline(always)]
-    fn make(self) -> Result<(impl Source<T>, impl Fn(&T, &T) -> bool), CapacityError> {
+    fn make(self) -> Result<(impl Source<T>, impl IsSame<T>), CapacityError> {
         Ok((self.0.source(), T::eq))
     }
 }
@@ -57,7 +62,7 @@ where
     }
 
     #[inline(always)]
-    fn make(self) -> Result<(impl Source<T>, impl Fn(&T, &T) -> bool), E> {
+    fn make(self) -> Result<(impl Source<T>, impl IsSame<T>), E> {
         let Self(key, make) = self;
         Ok((make()?, move |_: &T, stored: &T| key.equivalent(stored)))
     }
@@ -87,7 +92,7 @@ where
     }
 
     #[inline(always)]
-    fn make(self) -> Result<(impl Source<T>, impl Fn(&T, &T) -> bool), CapacityError> {
+    fn make(self) -> Result<(impl Source<T>, impl IsSame<T>), CapacityError> {
         Ok(((self.1)(self.0), T::eq))
     }
 }

@@ -124,6 +124,11 @@ pub(super) struct Bucket([Slot; BUCKET_SLOTS]);
 
 impl Bucket {
     #[inline(always)]
+    pub(super) fn vacant_in(node: &Node) -> Self {
+        Self(std::array::from_fn(|_| Slot(AtomicU64::new(vacant(node)))))
+    }
+
+    #[inline(always)]
     pub(super) fn slots(&self) -> &[Slot; BUCKET_SLOTS] {
         &self.0
     }

@@ -96,25 +96,26 @@ impl<'trie> Directory<'trie> {
     /// The leaf where `hash` most likely is.
     #[inline(always)]
     pub(super) fn leaf(self, hash: Hash32) -> Leaf<'trie> {
-        // Acquire: pairs with `repair`.
-        let first = self
-            .cells(hash)
-            .1
-            .load(point!("leaf-hint-acquire", Acquire));
-        // SAFETY: see the type.
-        unsafe { Leaf::from_parts(NonNull::new_unchecked(first), self.header().slot_mask) }
+        self.read_leaf(self.cells(hash).1)
     }
 
-    /// A node that covers `hash`.
+    /// A node that covers `hash`, and that leaf.
     #[inline(always)]
-    pub(super) fn node(self, hash: Hash32) -> &'trie Node {
+    pub(super) fn hints(self, hash: Hash32) -> (&'trie Node, Leaf<'trie>) {
+        let (node, leaf) = self.cells(hash);
         // SAFETY: nodes live as long as the trie. Acquire pairs with `repair`.
-        unsafe {
-            &*self
-                .cells(hash)
-                .0
-                .load(point!("node-hint-acquire", Acquire))
-        }
+        (
+            unsafe { &*node.load(point!("node-hint-acquire", Acquire)) },
+            self.read_leaf(leaf),
+        )
+    }
+
+    #[inline(always)]
+    fn read_leaf(self, cell: &AtomicPtr<Bucket>) -> Leaf<'trie> {
+        // Acquire: pairs with `repair`.
+        let first = cell.load(point!("leaf-hint-acquire", Acquire));
+        // SAFETY: see the type.
+        unsafe { Leaf::from_parts(NonNull::new_unchecked(first), self.header().slot_mask) }
     }
 
     /// Points the entries of `hash` at the deepest node from `node` on that covers them whole.
@@ -131,7 +132,7 @@ impl<'trie> Directory<'trie> {
         let first = u64::from(hash.bits()) >> shift >> spare_bits << spare_bits;
         for entry in first..first + (1 << spare_bits) {
             let (node_cell, leaf_cell) = self.cells(Hash32::from_bits((entry << shift) as u32));
-            // Release: pairs with the loads in `node` and `leaf`.
+            // Release: pairs with the loads in `hints` and `read_leaf`.
             node_cell.store(
                 ptr::from_ref(node).cast_mut(),
                 point!("node-hint-release", Release),

@@ -14,7 +14,7 @@ use super::node::Node;
 use crate::engine::hash::Hash32;
 use crate::engine::memory::Heap;
 use crate::engine::store::Locator;
-use crate::engine::sync::TINY;
+use crate::engine::sync::{TINY, point};
 
 /// An empty table's leaf.
 pub(super) const FIRST_BUCKETS: usize = 1;
@@ -24,7 +24,7 @@ pub(super) const FULL_SLOTS: usize = FULL_BUCKETS * BUCKET_SLOTS;
 
 /// A power-of-two number of buckets, in the heap of a trie that lives for `'trie`.
 #[derive(Clone, Copy)]
-pub(super) struct Leaf<'trie> {
+pub(in crate::engine) struct Leaf<'trie> {
     first: NonNull<Bucket>,
     /// Selects, from a hash, the first slot of its home bucket.
     slot_mask: usize,
@@ -41,8 +41,9 @@ pub(super) struct ProbeEnd<'trie> {
 }
 
 impl<'trie> Leaf<'trie> {
-    /// A leaf whose slots are all frozen, until it is [reset](Self::reset).
-    pub(super) fn allocate(buckets: usize, heap: &'trie Heap) -> Self {
+    /// # Safety
+    /// The leaf is [initialised](Self::initialise) before any of its buckets is used.
+    pub(super) unsafe fn allocate(buckets: usize, heap: &'trie Heap) -> Self {
         // Some processors fetch cache lines in aligned pairs, and a probe's first two buckets are such a pair.
         let layout =
             Layout::array::<Bucket>(buckets).and_then(|all| all.align_to(64 * buckets.min(2)));
@@ -50,8 +51,6 @@ impl<'trie> Leaf<'trie> {
             .allocate(layout.expect("a leaf is smaller than its values"))
             .cast::<Bucket>();
         // SAFETY: it was just allocated for that many.
-        (0..buckets).for_each(|position| unsafe { first.add(position).write(Bucket::default()) });
-        // SAFETY: the same.
         unsafe { Self::from_parts(first, Self::slot_mask_of(buckets)) }
     }
 
@@ -112,35 +111,53 @@ impl<'trie> Leaf<'trie> {
         hash: Hash32,
         mut is_match: impl FnMut(Locator) -> bool,
     ) -> Result<Locator, ProbeEnd<'trie>> {
-        let mut passed = 0;
-        loop {
-            let bucket = self.bucket(hash, passed);
-            if let Some(ended) = bucket.search(hash, &mut is_match) {
-                return ended.map_err(|slot| ProbeEnd { slot, passed });
+        let mut try_step = {
+            #[inline(always)]
+            |passed| {
+                let ended = self.bucket(hash, passed).search(hash, &mut is_match)?;
+                Some(ended.map_err(|slot| ProbeEnd { slot, passed }))
+            }
+        };
+        // Most probes end at their first step, which is shorter outside the loop.
+        if let Some(ended) = try_step(0) {
+            return ended;
+        }
+        let mut passed = 1;
+        while passed < self.buckets() {
+            if let Some(ended) = try_step(passed) {
+                return ended;
             }
             passed += 1;
-            if passed == self.buckets() {
-                return Err(ProbeEnd {
-                    slot: &bucket.slots()[0],
-                    passed,
-                });
-            }
         }
+        Err(ProbeEnd {
+            slot: &self.bucket(hash, 0).slots()[0],
+            passed,
+        })
     }
 
     pub(super) fn count_words(self) -> usize {
         self.all().iter().map(Bucket::count_words).sum()
     }
 
-    /// Freezes the leaf of `node` (T3), and returns its words.
+    /// A published locator that probably belongs to `hash`. Finding none proves nothing.
     #[inline(always)]
-    pub(super) fn freeze(self, node: &Node, is_alone: bool) -> SmallVec<Word, FULL_SLOTS> {
-        let mut words = SmallVec::<Word, FULL_SLOTS>::with_capacity(self.buckets() * BUCKET_SLOTS);
+    pub(in crate::engine) fn guess(self, hash: Hash32) -> Option<Locator> {
+        point!("guess", self.bucket(hash, 0).guess(hash))
+    }
+
+    /// Puts the leaf's words in the empty list. `settle` gives how many a bucket has, for good.
+    #[inline(always)]
+    pub(super) fn gather<const ROOM: usize>(
+        self,
+        settle: impl Fn(&Bucket) -> usize,
+        words: &mut SmallVec<Word, ROOM>,
+    ) {
+        words.reserve(self.buckets() * BUCKET_SLOTS);
         let (room, mut count) = (words.as_mut_ptr().cast::<MaybeUninit<u64>>(), 0);
         // SAFETY: there is room for every slot. A `Word` is its bits, and those that are counted are words.
         unsafe {
             for bucket in self.all() {
-                let filled = bucket.freeze(node, is_alone);
+                let filled = settle(bucket);
                 // Copying whole buckets and overwriting the excess avoids a branch on each one's fill.
                 room.add(count)
                     .cast::<[u64; BUCKET_SLOTS]>()
@@ -149,7 +166,17 @@ impl<'trie> Leaf<'trie> {
             }
             words.set_len(count);
         }
-        words
+    }
+
+    /// As `reset`, with plain writes.
+    ///
+    /// # Safety
+    /// The leaf is newly allocated, and not shared yet.
+    pub(super) unsafe fn initialise(self, node: &Node) {
+        for position in 0..self.buckets() {
+            // SAFETY: the caller's promise.
+            unsafe { self.first.add(position).write(Bucket::vacant_in(node)) };
+        }
     }
 
     /// Makes every slot vacant, as one of `node`.
@@ -162,26 +189,28 @@ impl<'trie> Leaf<'trie> {
     /// Puts the words with `bit` into the second leaf and the others into the first. They must
     /// fit, in leaves that were just reset and that no other thread can change.
     pub(super) fn fill(leaves: [Self; 2], bit: u32, words: &[Word]) {
-        let buckets = leaves[0].buckets().max(leaves[1].buckets());
-        let mut fills: SmallVec<[u8; 2], FULL_BUCKETS> = smallvec::from_elem([0; 2], buckets);
+        let mask = leaves[0].slot_mask.max(leaves[1].slot_mask);
+        // For each leaf and bucket, its number of words. The first slot's position leads to both.
+        let mut fills: SmallVec<u8, FULL_SLOTS> = smallvec::from_elem(0, mask + BUCKET_SLOTS);
         let fills = fills.as_mut_slice();
-        for &word in words {
-            let (hash, mut step) = (word.hash(), 0);
-            let half = usize::from(hash.bits() & bit != 0);
+        let mut try_step = |word: Word, step| {
+            let half = usize::from(word.hash().bits() & bit != 0);
             let leaf = leaves[half];
-            loop {
-                // SAFETY: the mask keeps it below the leaf's number of buckets.
-                let fill = &mut unsafe {
-                    fills.get_unchecked_mut(leaf.first_slot(hash, step) / BUCKET_SLOTS)
-                }[half];
-                if let Some(slot) = leaf.bucket(hash, step).slots().get(usize::from(*fill)) {
-                    slot.put(word);
-                    *fill += 1;
-                    break;
-                }
+            // SAFETY: the leaf's mask is at most `mask`, and a bucket has two slots or more.
+            let fill =
+                unsafe { fills.get_unchecked_mut(leaf.first_slot(word.hash(), step) + half) };
+            leaf.bucket(word.hash(), step)
+                .slots()
+                .get(usize::from(*fill))?
+                .put(word);
+            *fill += 1;
+            Some(())
+        };
+        for &word in words {
+            if try_step(word, 0).is_none() {
                 std::hint::cold_path();
-                step += 1;
-                assert!(step < buckets, "a new leaf has room for its words");
+                let placed = (1..=mask / BUCKET_SLOTS).find_map(|step| try_step(word, step));
+                placed.expect("a new leaf has room for its words");
             }
         }
     }

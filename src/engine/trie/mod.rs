@@ -23,6 +23,7 @@
 
 mod bucket;
 mod directory;
+mod flat;
 mod leaf;
 mod node;
 mod replace;
@@ -31,12 +32,13 @@ mod shape;
 mod spares;
 mod word;
 
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 #[cfg(any(crossbeam_loom, uniquer_steps))]
 pub(super) use self::bucket::BUCKET_SLOTS;
 use self::bucket::Slot;
 use self::directory::{Directory, Header};
+pub(super) use self::flat::{FlatLeaf, FlatSlot};
 use self::leaf::{FIRST_BUCKETS, FULL_BUCKETS, Leaf, ProbeEnd};
 use self::node::Node;
 pub(super) use self::replace::{Builder, Pin};
@@ -73,7 +75,7 @@ pub(super) struct Vacancy<'trie> {
 impl Vacancy<'_> {
     /// Publishes `word` (T2). It fails if the slot has changed since the probe, or was not vacant.
     #[inline(always)]
-    pub(super) fn fill(&self, word: Word, is_alone: bool) -> bool {
+    pub(super) fn fill(self, word: Word, is_alone: bool) -> bool {
         let slot: &Slot = self.end.slot;
         if is_alone {
             slot.fill_alone(self.node, word)
@@ -84,7 +86,7 @@ impl Vacancy<'_> {
 
     /// Whether [`Trie::maintain`] may have work to do after the slot was filled.
     #[inline(always)]
-    pub(super) fn wants_upkeep(&self) -> bool {
+    pub(super) fn wants_upkeep(self) -> bool {
         self.end.passed >= replace::ROOMY_PROBE_LIMIT || !self.was_hinted
     }
 }
@@ -97,12 +99,14 @@ impl Trie {
         let depth = (buckets / FULL_BUCKETS).max(1).ilog2();
         let buckets = buckets.clamp(FIRST_BUCKETS, FULL_BUCKETS);
         let directory = Directory::new(depth, buckets, heap, |_| {
-            // SAFETY: the node lives as long as the trie.
+            // SAFETY: the node lives as long as the trie, and its leaf is new.
             let root = unsafe {
-                heap.store(Node::new(Leaf::allocate(buckets, heap), depth))
-                    .as_ref()
+                let root = heap
+                    .store(Node::new(Leaf::allocate(buckets, heap), depth))
+                    .as_ref();
+                root.leaf().initialise(root);
+                root
             };
-            root.leaf().reset(root);
             (root, root.leaf())
         });
         Self {
@@ -119,52 +123,47 @@ impl Trie {
         unsafe { Directory::from_ptr(NonNull::new_unchecked(header)) }
     }
 
-    /// A published locator that probably belongs to `hash`. Finding none proves nothing.
+    /// The leaf where `hash` most likely is.
     #[inline(always)]
-    pub(super) fn guess(&self, hash: Hash32) -> Option<Locator> {
-        point!(
-            "guess",
-            self.directory().leaf(hash).bucket(hash, 0).guess(hash)
-        )
+    pub(super) fn hinted_leaf(&self, hash: Hash32) -> Leaf<'_> {
+        self.directory().leaf(hash)
     }
 
-    /// The locator with `hash` that `is_match` accepts, or proof that there is none (T4). It starts in
-    /// the bucket that `guess` read, and goes to the nodes only if the hints were stale.
-    ///
-    /// It returns nothing if the leaf was replaced meanwhile, and so the probe proved nothing.
+    /// The locator with `hash` that `is_match` accepts, or proof that there is none (T4). It goes on from
+    /// the bucket that a hit read, and reads no node. If the hints are stale, it returns nothing.
     #[inline(always)]
-    pub(super) fn probe(
+    pub(super) fn probe_hinted(
         &self,
         hash: Hash32,
-        mut is_match: impl FnMut(Locator) -> bool,
+        is_match: impl FnMut(Locator) -> bool,
     ) -> Option<Result<Locator, Vacancy<'_>>> {
-        let directory = self.directory();
-        let (node, leaf) = (directory.node(hash), directory.leaf(hash));
-        match leaf.probe(hash, &mut is_match) {
-            Ok(locator) => Some(Ok(locator)),
-            Err(end) if point!("hints-agree", end.slot.is_vacant_in(node)) => Some(Err(Vacancy {
+        let (node, leaf) = self.directory().hints(hash);
+        match leaf.probe(hash, is_match) {
+            Err(end) if !point!("hints-agree", end.slot.is_vacant_in(node)) => None,
+            found => Some(found.map_err(|end| Vacancy {
                 node,
                 end,
                 was_hinted: true,
             })),
-            Err(_) => Self::probe_from(node, hash, &mut is_match),
         }
     }
 
-    #[cold]
+    /// The same, whatever the hints. It returns nothing only if the leaf was replaced meanwhile.
     #[inline(never)]
-    fn probe_from<'trie>(
-        node: &'trie Node,
+    pub(super) fn probe(
+        &self,
         hash: Hash32,
         is_match: &mut dyn FnMut(Locator) -> bool,
-    ) -> Option<Result<Locator, Vacancy<'trie>>> {
-        let node = node.live(hash);
+    ) -> Option<Result<Locator, Vacancy<'_>>> {
+        let (hinted_node, hinted_leaf) = self.directory().hints(hash);
+        let node = hinted_node.live(hash);
+        let was_hinted = ptr::eq(node, hinted_node) && node.leaf().first() == hinted_leaf.first();
         match node.leaf().probe(hash, is_match) {
             Err(_) if point!("node-replaced", node.branch().is_some()) => None,
             found => Some(found.map_err(|end| Vacancy {
                 node,
                 end,
-                was_hinted: false,
+                was_hinted,
             })),
         }
     }
@@ -187,13 +186,13 @@ impl Trie {
             .is_ok()
     }
 
-    /// Starts loading what `guess` and `probe` read first.
+    /// Starts loading what a hit reads first.
     #[inline(always)]
     pub(super) fn prefetch(&self, hash: Hash32) {
         prefetch(self.directory().leaf(hash).bucket(hash, 0));
     }
 
-    /// As `guess`, at a `step` of the probe. Finding none in a full bucket, it moves `step` to the next
+    /// As [`Leaf::guess`], at a `step` of the probe. Finding none in a full bucket, it moves `step` to the next
     /// and starts loading that.
     #[inline(always)]
     pub(super) fn guess_ahead(&self, hash: Hash32, step: &mut usize) -> Option<Locator> {

@@ -1,6 +1,7 @@
 //! Making room: replacing a leaf (T3), and keeping the directory up with it.
 
 use crossbeam_epoch::Guard;
+use smallvec::SmallVec;
 
 use super::bucket::{BUCKET_SLOTS, Bucket};
 use super::directory::Directory;
@@ -41,7 +42,7 @@ impl Trie {
     ) -> Result<(), CapacityError> {
         while let Err(vacancy) = self.find(word.hash(), |_| false) {
             let is_filled = vacancy.fill(word, true);
-            if vacancy.wants_upkeep() {
+            if vacancy.wants_upkeep() || !is_filled {
                 self.maintain(&vacancy, word.hash(), is_filled, builder)?;
             }
             if is_filled {
@@ -80,7 +81,7 @@ impl Trie {
             }
         } else if !was_hinted {
             let directory = self.directory();
-            directory.repair(hash, directory.node(hash));
+            directory.repair(hash, directory.hints(hash).0);
         }
         Ok(())
     }
@@ -96,20 +97,15 @@ impl Trie {
         if point!("replaced-before-pin", node.branch().is_some()) {
             return;
         }
-        let words = leaf.freeze(node, builder.pin.is_none());
-        let stored = heap.store(plan_branch(node, &words, spares, heap));
-        // SAFETY: it lives as long as the trie.
-        let branch = unsafe { stored.as_ref() };
-        let children = &branch.children[..if branch.bit == 0 { 1 } else { 2 }];
-        children.iter().for_each(|child| child.leaf().reset(child));
-        Leaf::fill(
-            branch.children.each_ref().map(Node::leaf),
-            branch.bit,
-            &words,
+        let (mut words, is_alone) = (SmallVec::<Word, FULL_SLOTS>::new(), builder.pin.is_none());
+        leaf.gather(
+            |bucket| point!("freeze", bucket.freeze(node, is_alone)),
+            &mut words,
         );
-
-        // SAFETY: it is complete now.
-        if !unsafe { node.replace(stored) } {
+        let branch = build_branch(node, &words, spares, heap);
+        let children = &branch.children[..if branch.bit == 0 { 1 } else { 2 }];
+        // SAFETY: it is complete, and in the heap.
+        if !unsafe { node.replace(branch.into()) } {
             return children
                 .iter()
                 .for_each(|child| spares.give_back(child.leaf()));
@@ -132,7 +128,7 @@ impl Trie {
             let new = if old.buckets() < FULL_BUCKETS {
                 // A small leaf is the only one, and grows to the full size at most.
                 let any = Hash32::from_bits(0);
-                let Some(node) = old.node(any).successor(any) else {
+                let Some(node) = old.hints(any).0.successor(any) else {
                     return;
                 };
                 Directory::new(0, node.leaf().buckets(), heap, |_| (node, node.leaf()))
@@ -142,9 +138,7 @@ impl Trie {
                     return;
                 }
                 // Visiting the nodes would lengthen a growing table's longest pause. Inserts mend stale hints.
-                Directory::new(depth, FULL_BUCKETS, heap, |hash| {
-                    (old.node(hash), old.leaf(hash))
-                })
+                Directory::new(depth, FULL_BUCKETS, heap, |hash| old.hints(hash))
             };
             // Release: pairs with `directory`.
             let order = point!("directory-release", Release);
@@ -173,24 +167,45 @@ fn grown_size(leaf: Leaf<'_>) -> usize {
     }
 }
 
-/// The successors of `node`, with leaves that have room for its words.
-fn plan_branch(node: &Node, words: &[Word], spares: &mut Spares, heap: &Heap) -> Branch {
+/// Builds the successors of `node` from its words alone: no rehash, and no user code.
+fn build_branch<'trie>(
+    node: &Node,
+    words: &[Word],
+    spares: &mut Spares,
+    heap: &'trie Heap,
+) -> &'trie Branch {
+    let mut take = |buckets| match spares.take(buckets, heap) {
+        Some(leaf) => (leaf, true),
+        // SAFETY: it is initialised below.
+        None => (unsafe { Leaf::allocate(buckets, heap) }, false),
+    };
     let bit = node.next_bit();
-    let high_count = words
-        .iter()
-        .filter(|word| word.hash().bits() & bit != 0)
-        .count();
+    let is_high = |word: &Word| u32::from(word.hash().bits() & bit != 0);
+    let high_count = words.iter().map(is_high).sum::<u32>() as usize;
     let counts = [words.len() - high_count, high_count];
     let is_lopsided = counts[0].min(counts[1]) <= words.len() / 8;
     let (bit, leaves) = if node.leaf().buckets() < FULL_BUCKETS || is_lopsided {
-        (0, [spares.take(grown_size(node.leaf()), heap); 2])
+        (0, [take(grown_size(node.leaf())); 2])
     } else {
         let slots = |count: usize| (count + count / 2).next_power_of_two().max(FULL_SLOTS);
-        (
-            bit,
-            counts.map(|count| spares.take(slots(count) / BUCKET_SLOTS, heap)),
-        )
+        (bit, counts.map(|count| take(slots(count) / BUCKET_SLOTS)))
     };
-    let children = leaves.map(|leaf| Node::new(leaf, node.depth() + u32::from(bit != 0)));
-    Branch { bit, children }
+    let children = leaves.map(|(leaf, _)| Node::new(leaf, node.depth() + u32::from(bit != 0)));
+    // SAFETY: it lives as long as the heap.
+    let branch = unsafe { heap.store(Branch { bit, children }).as_ref() };
+    for (child, (leaf, is_reused)) in branch
+        .children
+        .iter()
+        .zip(leaves)
+        .take(1 + usize::from(bit != 0))
+    {
+        if is_reused {
+            leaf.reset(child);
+        } else {
+            // SAFETY: it was allocated above.
+            unsafe { leaf.initialise(child) };
+        }
+    }
+    Leaf::fill(leaves.map(|(leaf, _)| leaf), bit, words);
+    branch
 }

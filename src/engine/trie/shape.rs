@@ -36,7 +36,7 @@ impl Trie {
         let mut leaves = Vec::new();
         let mut next_hash = 0_u64;
         while let Ok(hash) = u32::try_from(next_hash).map(Hash32::from_bits) {
-            let node = directory.node(hash).live(hash);
+            let node = directory.hints(hash).0.live(hash);
             let leaf = node.leaf();
             leaves.push(LeafShape {
                 depth: node.depth(),

@@ -24,18 +24,20 @@ pub(in crate::engine) struct Spares {
 }
 
 impl Spares {
-    /// A leaf to reset, reused if one is ready.
-    pub(super) fn take<'trie>(&mut self, buckets: usize, heap: &'trie Heap) -> Leaf<'trie> {
+    /// A leaf that is ready for reuse.
+    pub(super) fn take<'trie>(
+        &mut self,
+        buckets: usize,
+        _heap: &'trie Heap,
+    ) -> Option<Leaf<'trie>> {
         // Acquire: pairs with the store in `retire`, which follows the end of every such pin.
         let is_set = |ticket: &Ticket| ticket.load(point!("ticket-acquire", Acquire));
         let is_ready = |(_, ticket): &mut (_, Option<Ticket>)| {
             buckets == FULL_BUCKETS && ticket.as_ref().is_none_or(is_set)
         };
-        match self.replaced.pop_front_if(is_ready) {
-            // SAFETY: it is a full-size leaf in the same heap.
-            Some((first, _)) => unsafe { Leaf::from_parts(first, Leaf::slot_mask_of(buckets)) },
-            None => Leaf::allocate(buckets, heap),
-        }
+        let (first, _) = self.replaced.pop_front_if(is_ready)?;
+        // SAFETY: it is a full-size leaf in the same heap.
+        Some(unsafe { Leaf::from_parts(first, Leaf::slot_mask_of(buckets)) })
     }
 
     /// Takes a leaf that no other thread can be freezing or copying.
