@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use crate::load::{Built, Load};
-use crate::memory::WarmPages;
+use crate::memory::{WarmPages, warm_huge_pages};
 use crate::results::{Metric, Row};
 use crate::sample::{Sample, Task};
 use crate::subject::Role;
@@ -109,6 +109,10 @@ impl<'a> Bench<'a> {
     }
 
     fn take_sample(&mut self, job: usize) -> Result<()> {
+        if self.warms {
+            // Room for a table that holds each key once. The file has most of them twice.
+            warm_huge_pages((8 << 20) + 24 * self.entries + self.keys.metadata()?.len() as usize / 2)?;
+        }
         let Job { sample, role, rows } = &mut self.jobs[job];
         let measured = sample
             .spawn(&self.keys)

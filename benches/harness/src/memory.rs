@@ -106,3 +106,17 @@ impl WarmPages {
         Ok(Self { _region: region })
     }
 }
+
+/// Touches about `bytes` bytes of huge pages and frees them, so that Linux gives them out next.
+///
+/// They are large enough to be handed back to the host after a second or two, so this comes right before
+/// a sample. It has an effect on Linux only, where that has huge pages.
+pub(crate) fn warm_huge_pages(bytes: usize) -> std::io::Result<()> {
+    const HUGE_PAGE: usize = 2 << 20;
+    let mut region = memmap2::MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))?;
+    #[cfg(target_os = "linux")]
+    let _ = region.advise(memmap2::Advice::HugePage);
+    region.iter_mut().step_by(HUGE_PAGE).for_each(|byte| *byte = 1);
+    std::hint::black_box(&region);
+    Ok(())
+}
