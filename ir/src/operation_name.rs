@@ -7,6 +7,7 @@ use uniquer::Id;
 use crate::dialect::{Status, namespace_of, refuse_in_scope};
 use crate::error::refuse;
 use crate::keyed::Keyed;
+use crate::sync::point;
 use crate::{Interfaces, IrContext, LoadedDialect, Result};
 
 /// The name of an operation, such as `scf.for`.
@@ -98,8 +99,7 @@ impl OperationName {
             self.as_str(cx);
         }
         let registered = &registration?.value().value;
-        cx.sees(&registered.status)
-            .then_some(&registered.interfaces)
+        point!("name-is-visible", cx.sees(&registered.status)).then_some(&registered.interfaces)
     }
 }
 

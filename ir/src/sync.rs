@@ -12,6 +12,15 @@ pub(crate) use loom::sync::{
     atomic::{AtomicBool, AtomicU64, AtomicUsize},
 };
 
+/// Names an expression, so that a planted bug can replace it.
+macro_rules! point {
+    ($name:literal, $expression:expr $(,)?) => {
+        $expression
+    };
+}
+
+pub(crate) use point;
+
 /// A number that no other live thread has, and that is never 0.
 ///
 /// It is the system's wherever plugins can be loaded. A plugin has its own copy of std, whose

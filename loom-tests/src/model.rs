@@ -95,9 +95,9 @@ pub fn sometimes(goal: &'static str, is_reached: bool) {
     GOALS.with_borrow_mut(|goals| *goals.entry(goal).or_default() |= is_reached);
 }
 
-/// Whether, in this execution so far, the engine's `file` has lost an exchange or waited.
-pub fn happened(operation: Operation, file: &str) -> bool {
-    let is_it = |step: &Step| step.operation == operation && step.location.file().ends_with(file);
+/// Whether, in this execution so far, a thread has lost an exchange or waited at `point`.
+pub fn happened(operation: Operation, point: &str) -> bool {
+    let is_it = |step: &Step| step.operation == operation && step.point == Some(point);
     CONFLICTS.with_borrow(|conflicts| conflicts.iter().any(is_it))
 }
 

@@ -11,6 +11,7 @@ use crossbeam_utils::CachePadded;
 
 use super::Context;
 use super::pool::ThreadPool;
+use crate::engine::sync::point;
 use crate::engine::sync::{AtomicU64, LocalKey, Mutex, Relaxed, lock, per_thread};
 
 /// One claim takes at most this fraction of what its task has run, and of a task's share of what
@@ -288,9 +289,12 @@ impl<'items, T, E> Job<'items, T, E> {
 
     fn outcome(self) -> Result<(), E> {
         let failures = mem::take(&mut lock(&self.progress).failures);
-        let first = failures
-            .into_iter()
-            .min_by_key(|(index, failure)| (matches!(failure, Failure::Error(_)), *index));
+        let first = failures.into_iter().min_by_key(|(index, failure)| {
+            (
+                matches!(failure, Failure::Error(_)),
+                point!("failure-rank", *index),
+            )
+        });
         match first {
             None => Ok(()),
             Some((_, Failure::Error(error))) => Err(error),

@@ -8,6 +8,7 @@ use super::Context;
 use super::parallel::Restriction;
 use super::pool::{self, ThreadPool};
 use crate::engine::Owner;
+use crate::engine::sync::point;
 use crate::engine::sync::{Mutex, lock};
 
 /// The state that a [`Context`] starts in.
@@ -169,7 +170,7 @@ impl<S> Context<S> {
     /// If multithreading is on already.
     pub fn set_thread_pool(&self, pool: Arc<dyn ThreadPool>) -> Result<(), ThreadingError> {
         let mut pools = lock(&self.threads.pools);
-        if pools.active.is_some() {
+        if point!("pool-is-active", pools.active.is_some()) {
             drop(pools);
             return Err(ThreadingError::MultithreadingEnabled);
         }

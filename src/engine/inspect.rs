@@ -31,6 +31,42 @@ impl<T: ?Sized> Table<T> {
     }
 }
 
+/// An arena and a growing array of numbers in it.
+#[cfg(crossbeam_loom)]
+#[derive(Default)]
+pub struct Memory {
+    cells: super::memory::Cells<usize>,
+    heap: super::memory::Heap,
+}
+
+#[cfg(crossbeam_loom)]
+impl Memory {
+    /// The addresses of that many new bytes.
+    pub fn allocate(&self, bytes: usize) -> std::ops::Range<usize> {
+        let layout = std::alloc::Layout::array::<u8>(bytes).expect("they are few");
+        let start = self.heap.allocate(layout).addr().get();
+        start..start + bytes
+    }
+
+    /// Sets a cell unless it is set, and returns the number that stays.
+    pub fn set(&self, position: usize, number: usize) -> usize {
+        // SAFETY: every cell points to a number in the heap.
+        unsafe {
+            self.cells
+                .set(position, self.heap.store(number), &self.heap)
+                .read()
+        }
+    }
+
+    /// The number in a cell.
+    pub fn get(&self, position: usize) -> Option<usize> {
+        // SAFETY: as in `set`.
+        self.cells
+            .get(position)
+            .map(|number| unsafe { number.read() })
+    }
+}
+
 #[cfg(crossbeam_loom)]
 mod prepared {
     use std::cell::RefCell;

@@ -111,7 +111,9 @@ impl<'a> Bench<'a> {
     fn take_sample(&mut self, job: usize) -> Result<()> {
         if self.warms {
             // Room for a table that holds each key once. The file has most of them twice.
-            warm_huge_pages((8 << 20) + 24 * self.entries + self.keys.metadata()?.len() as usize / 2)?;
+            warm_huge_pages(
+                (8 << 20) + 24 * self.entries + self.keys.metadata()?.len() as usize / 2,
+            )?;
         }
         let Job { sample, role, rows } = &mut self.jobs[job];
         let measured = sample

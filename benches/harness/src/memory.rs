@@ -116,7 +116,10 @@ pub(crate) fn warm_huge_pages(bytes: usize) -> std::io::Result<()> {
     let mut region = memmap2::MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE))?;
     #[cfg(target_os = "linux")]
     let _ = region.advise(memmap2::Advice::HugePage);
-    region.iter_mut().step_by(HUGE_PAGE).for_each(|byte| *byte = 1);
+    region
+        .iter_mut()
+        .step_by(HUGE_PAGE)
+        .for_each(|byte| *byte = 1);
     std::hint::black_box(&region);
     Ok(())
 }

@@ -30,6 +30,7 @@ use super::registry::{Constructor, Instance};
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::operation_name::{Registered, Registration};
+use crate::sync::point;
 use crate::sync::{AtomicBool, Condvar, Mutex, MutexGuard, current_thread, lock};
 use crate::{
     Dialect, DialectBuilder, DialectRegistry, Interfaces, IrContext, LoadedDialect, Result,
@@ -64,7 +65,8 @@ impl Status {
     #[inline]
     fn is_ready(&self) -> bool {
         // Acquire: pairs with the store in `Turn::drop`, and so sees all that the load did.
-        self.is_ready.load(Ordering::Acquire)
+        self.is_ready
+            .load(point!("dialect-acquire", Ordering::Acquire))
     }
 }
 
@@ -138,10 +140,13 @@ impl Drop for Turn {
                 .extract_if(.., |_, dialect| dialect.status.is_complete())
             {
                 // Release: pairs with `Status::is_ready`.
-                dialect.status.is_ready.store(true, Ordering::Release);
+                dialect
+                    .status
+                    .is_ready
+                    .store(true, point!("dialect-release", Ordering::Release));
             }
         }
-        loader.turn_ended.notify_all();
+        point!("turn-ended", loader.turn_ended.notify_all());
     }
 }
 
@@ -176,8 +181,12 @@ impl IrContext {
     /// The dialect of this namespace, if it is loaded. It never waits for a load: one that is under way
     /// shows only to its own constructors and extensions. Finding a loaded dialect takes no lock.
     pub fn loaded_dialect(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
-        self.record(namespace)
-            .filter(|dialect| self.sees(&dialect.record.value.status))
+        self.record(namespace).filter(|dialect| {
+            point!(
+                "dialect-is-visible",
+                self.sees(&dialect.record.value.status)
+            )
+        })
     }
 
     /// The loaded dialects, sorted by namespace.
@@ -207,7 +216,7 @@ impl IrContext {
         refuse_in_scope(self, format_args!("add dialects or extensions"))?;
         let turn = self.take_turn();
         self.state().registry.append(registry)?;
-        turn.cx.run_due_extensions()
+        point!("extensions-after-append", turn.cx.run_due_extensions())
     }
 
     pub(super) fn load_dependency(&self, constructor: Constructor) -> Result<()> {
@@ -225,35 +234,38 @@ impl IrContext {
     /// Whether a lookup through this context, on this thread, finds the dialect loaded.
     #[inline]
     pub(crate) fn sees(&self, status: &Status) -> bool {
-        status.is_ready() || self.sees_under_lock(status)
+        status.is_ready() || point!("sees-under-lock", self.sees_under_lock(status))
     }
 
     #[cold]
     fn sees_under_lock(&self, status: &Status) -> bool {
         let state = self.state();
         match state.depth_of(self) {
-            0 => status.is_ready(),
+            0 => point!("outsider-sees", status.is_ready()),
             _ => status.is_complete(),
         }
     }
 
     pub(crate) fn is_within_a_turn(&self) -> bool {
         let is_busy = self.shared.loader.is_busy.load(Ordering::Relaxed);
-        self.turn_depth > 0 || is_busy && self.state().depth_of(self) > 0
+        point!(
+            "is-within-a-turn",
+            self.turn_depth > 0 || is_busy && self.state().depth_of(self) > 0
+        )
     }
 
     fn take_turn(&self) -> Turn {
         let loader = &self.shared.loader;
         let mut state = self.state();
         let depth = state.depth_of(self);
-        while state.turn_holders.len() > depth {
+        while point!("turn-is-held", state.turn_holders.len() > depth) {
             let woken = loader.turn_ended.wait(state);
             state = woken.unwrap_or_else(PoisonError::into_inner);
         }
         state.turn_holders.push(current_thread());
         loader.is_busy.store(true, Ordering::Relaxed);
         Turn {
-            cx: self.at_turn_depth(depth + 1),
+            cx: self.at_turn_depth(point!("inner-turn", depth + 1)),
             constructing: state.constructing.len(),
         }
     }
@@ -315,7 +327,7 @@ impl IrContext {
 
         for (name, interfaces) in &dialect.operations {
             self.try_intern_owned(Registration {
-                key: self.try_operation_name(name)?,
+                key: point!("registered-name", self.try_operation_name(name)?),
                 value: Registered {
                     interfaces: interfaces.share(),
                     status: Arc::clone(&dialect.status),
@@ -323,7 +335,7 @@ impl IrContext {
             })?;
         }
         dialect.status.set_complete(true);
-        self.run_due_extensions()
+        point!("extensions-after-load", self.run_due_extensions())
     }
 
     /// Runs the constructor, and interns an incomplete record.

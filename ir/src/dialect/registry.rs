@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::check_namespace;
 use crate::error::ensure;
+use crate::sync::point;
 use crate::{Dialect, DialectBuilder, IrContext, LoadedDialect, Result};
 
 /// Dialects by namespace, and extensions to run when they load.
@@ -179,7 +180,9 @@ impl Extension {
             required: required.into(),
             // Here and not in the loader, so that the mark is set in the copy of the library that
             // `apply` calls, which may be a plugin's.
-            apply: Arc::new(move |cx, dialects| cx.with_serial_helpers(|| apply(cx, dialects))),
+            apply: Arc::new(move |cx, dialects| {
+                point!("extension", cx.with_serial_helpers(|| apply(cx, dialects)))
+            }),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use super::StoredType;
 use crate::error::{ensure, or_panic, refuse};
 use crate::part::parts;
+use crate::sync::point;
 use crate::sync::{AtomicBool, AtomicU64, OnceLock};
 use crate::{IrContext, Result, Type, TypeKind};
 
@@ -106,8 +107,10 @@ impl<'a> IdentifiedStruct<'a> {
     /// As `defined_as`. If that is `None`, the definition will start a new [`StructEpoch`].
     pub(crate) fn watch(self) -> Option<Option<StructBody<'a>>> {
         self.defined_as().or_else(|| {
-            self.slot?.is_watched.swap(true, Ordering::AcqRel);
-            self.defined_as()
+            self.slot?
+                .is_watched
+                .swap(true, point!("watch-acquire", Ordering::AcqRel));
+            point!("body-again", self.defined_as())
         })
     }
 }
@@ -225,11 +228,14 @@ impl IrContext {
             refuse!("{} is not an identified struct", ty.brief(self))
         };
         ensure!(
-            !self.is_inherited(ty.0) || definition.get().is_some(),
+            point!(
+                "body-may-be-set",
+                !self.is_inherited(ty.0) || definition.get().is_some()
+            ),
             Frozen,
             "a scope cannot define the struct {name:?}, which belongs to its base"
         );
-        let first = definition.get_or_init(|| Definition::new(body));
+        let first = point!("body-set", definition.get_or_init(|| Definition::new(body)));
         self.struct_epoch.note_definition(slot);
         match first.body() {
             first if first == body => Ok(()),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use uniquer::{Threading, ThreadingError};
 use uniquer_loom_tests::keys::Key;
-use uniquer_loom_tests::{LoomPool, Model, Value, model, race, sometimes, take_seat};
+use uniquer_loom_tests::{LoomPool, Model, Value, large_model, model, race, sometimes, take_seat};
 
 use crate::{Context, KindOf, State, context, state, table, waited};
 
@@ -136,6 +136,21 @@ fn the_owner_looks_while_locking_turns_on() {
         let table: KindOf<'_> = KindOf::warm(&cx, &[old.twin(1), old]);
         race(|| table.expect(old), || cx.enable_thread_safe_locking());
         assert_eq!(state(&cx), State::Locking);
+    });
+}
+
+/// The fourth word fills the largest plain map, so its insert moves them all to the trie.
+#[test]
+fn a_plain_map_overflows_while_another_thread_looks() {
+    large_model(2, || {
+        let (cx, old) = (
+            context(Threading::Disabled),
+            [Key::at(0, 0), Key::at(8, 1), Key::at(4, 1)],
+        );
+        let table: KindOf<'_> = KindOf::warm(&cx, &old);
+        let overflow = || (table.intern(Key::at(12, 0)), table.intern(Key::at(2, 0)));
+        race(overflow, || old.map(|key| table.expect(key)));
+        sometimes("the change waits for an insert", waited());
     });
 }
 

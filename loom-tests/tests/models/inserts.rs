@@ -2,20 +2,20 @@
 
 use uniquer::Threading;
 use uniquer_loom_tests::keys::Key;
-use uniquer_loom_tests::{Form, Value, model, race, sometimes};
+use uniquer_loom_tests::{Form, Value, large_model, model, race, sometimes};
 
 use crate::{KindOf, Prize, cold_table, context, lost, table};
 
 in_both_forms!(same_key, different_keys, first_use_of_a_kind);
 
 fn same_key<T: ?Sized + Form>() {
-    model(3, || {
+    large_model(2, || {
         let (table, key) = (cold_table::<T>(), Key::at(0, 0));
         let (first_won, second_won) = race(|| table.intern(key), || table.intern(key));
         sometimes("the first wins", first_won && lost(Prize::Slot));
         sometimes("the second wins", second_won && lost(Prize::Slot));
-        sometimes("both make a page", lost(Prize::Page));
-        sometimes("both add a worker at once", lost(Prize::Link));
+        sometimes("both make a page", lost(Prize::Cell));
+        sometimes("both add a worker at once", lost(Prize::Array));
     });
 }
 
@@ -32,7 +32,7 @@ fn different_keys<T: ?Sized + Form>() {
 }
 
 fn first_use_of_a_kind<T: ?Sized + Form>() {
-    model(2, || {
+    large_model(2, || {
         let cx = context(Threading::Enabled);
         let (table, key) = (KindOf::<T>::cold(&cx), Key::at(0, 0));
         race(|| table.intern(key), || table.intern(key));

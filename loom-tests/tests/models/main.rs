@@ -25,6 +25,7 @@ mod changes;
 mod forms;
 mod harness;
 mod inserts;
+mod memory;
 mod pools;
 mod readers;
 mod reuse;
@@ -85,23 +86,27 @@ enum Prize {
     Slot,
     Branch,
     Directory,
-    Page,
+    Cell,
+    Array,
+    Chunk,
     Link,
 }
 
 /// Whether a thread has lost a race for `prize` in this execution.
 fn lost(prize: Prize) -> bool {
-    let file = match prize {
-        Prize::Slot => "bucket.rs",
-        Prize::Branch => "node.rs",
-        Prize::Directory => "trie.rs",
-        Prize::Page => "pages.rs",
-        Prize::Link => "chains.rs",
+    let point = match prize {
+        Prize::Slot => "slot-release",
+        Prize::Branch => "branch-release",
+        Prize::Directory => "directory-release",
+        Prize::Cell => "cell-release",
+        Prize::Array => "cells-release",
+        Prize::Chunk => "chunk-release",
+        Prize::Link => "chain-release",
     };
-    happened(Operation::Lose, file)
+    happened(Operation::Lose, point)
 }
 
 /// Whether a mode change has waited for a busy flag in this execution.
 fn waited() -> bool {
-    happened(Operation::Wait, "sync.rs")
+    happened(Operation::Wait, "wait")
 }

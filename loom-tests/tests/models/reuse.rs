@@ -44,7 +44,7 @@ impl Scene {
         leaves.iter().any(|leaf| leaf.address == self.first_leaf)
     }
 
-    /// Has loom check that every exchange on the first leaf happens before it is cleared. No result
+    /// Has loom check that every attempt to freeze the first leaf happens before it is reset. No result
     /// could show that, since loom never lets a load see a later store.
     fn guard_first_leaf(&self) {
         let first_leaf = self.table.shape().leaves[0];
@@ -52,7 +52,9 @@ impl Scene {
         let exclusive_use = UnsafeCell::new(());
         observe(move |step| match step.operation {
             _ if !slots.contains(&step.address) => {}
-            Operation::Exchange | Operation::Lose => exclusive_use.with(|_| ()),
+            Operation::Exchange | Operation::Lose if step.point == Some("slot-freeze") => {
+                exclusive_use.with(|_| ())
+            }
             Operation::Store => exclusive_use.with_mut(|_| ()),
             _ => {}
         });
@@ -91,13 +93,27 @@ fn a_stale_reader_meets_a_key_that_came_with_the_reuse() {
     stale_reader(|table| _ = table.get(Key::at(9, 0)));
 }
 
+/// The second thread finds its slot vacant, and tries to fill it after the leaf has become another node's.
 #[test]
-fn a_stale_inserter_holds_the_reuse_back() {
+fn a_stale_inserter_meets_the_reused_leaf() {
     large_model(2, || {
         let scene = Scene::new();
         race(
             || scene.split_and_reuse(),
             || scene.table.intern(Key::at(1, 1)),
+        );
+        sometimes("its exchange fails", scene.is_reused() && lost(Prize::Slot));
+    });
+}
+
+/// The second thread passes the full bucket too, and so sets out to split the same leaf.
+#[test]
+fn a_stale_splitter_holds_the_reuse_back() {
+    large_model(2, || {
+        let scene = Scene::new();
+        race(
+            || scene.split_and_reuse(),
+            || scene.table.intern(Key::at(1, 0)),
         );
         sometimes("the leaf is reused", scene.is_reused());
         sometimes("a pin holds it back", !scene.is_reused());
@@ -105,7 +121,7 @@ fn a_stale_inserter_holds_the_reuse_back() {
 }
 
 #[test]
-fn the_stale_inserter_itself_releases_the_leaf() {
+fn the_stale_splitter_itself_releases_the_leaf() {
     large_model(2, || {
         let scene = Scene::new();
         scene.guard_first_leaf();
@@ -113,14 +129,14 @@ fn the_stale_inserter_itself_releases_the_leaf() {
             || (scene.split(), scene.split_again()),
             || {
                 (
-                    scene.table.intern(Key::at(1, 1)),
+                    scene.table.intern(Key::at(1, 0)),
                     PreparedSeat::flush_epoch(),
                 )
             },
         );
         sometimes(
-            "it lost a slot in the leaf",
-            scene.is_reused() && lost(Prize::Slot),
+            "it lost the race to split the leaf",
+            scene.is_reused() && lost(Prize::Branch),
         );
     });
 }

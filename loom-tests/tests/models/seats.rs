@@ -11,7 +11,7 @@ use crate::table;
 const UNPREPARED: Model = Model { bound: 2, seats: 0 };
 
 /// Claims a seat, does `work`, and gives the seat's number and the result.
-fn visit<R>(work: impl FnOnce() -> R) -> (u32, R) {
+fn visit<R>(work: impl FnOnce() -> R) -> (usize, R) {
     (PreparedSeat::current_number(), in_one_step(work))
 }
 

@@ -59,8 +59,8 @@ impl<T: ?Sized + Form> Known<T> {
     }
 }
 
-fn is_in(step: Step, operation: Operation, file: &str) -> bool {
-    step.operation == operation && step.location.file().ends_with(file)
+fn is_at(step: Step, operation: Operation, point: &str) -> bool {
+    step.operation == operation && step.point == Some(point)
 }
 
 /// Where the victim stood, and whether the others found its key there.
@@ -85,7 +85,7 @@ fn stall<T: ?Sized + Form>(before: &[Key], key: Key, number: usize, rival: bool)
         let mut path = Vec::new();
         let stop_once = move |step: Step| {
             // A pin also sets the tickets that earlier runs left, and their number varies.
-            if is_in(step, Operation::Store, "spares.rs") {
+            if is_at(step, Operation::Store, "ticket-release") {
                 return;
             }
             if path.len() == number {
@@ -135,8 +135,8 @@ fn stall<T: ?Sized + Form>(before: &[Key], key: Key, number: usize, rival: bool)
     })
 }
 
-/// Stops the insert at each of its steps, which must include an exchange in each of `files`.
-fn stall_everywhere<T: ?Sized + Form>(before: &[Key], key: Key, files: &[&str]) {
+/// Stops the insert at each of its steps, which must include an exchange at each of `points`.
+fn stall_everywhere<T: ?Sized + Form>(before: &[Key], key: Key, points: &[&str]) {
     for rival in [false, true] {
         let stalls = (0..).map_while(|number| stall::<T>(before, key, number, rival));
         let stalls: Vec<_> = stalls.collect();
@@ -146,12 +146,13 @@ fn stall_everywhere<T: ?Sized + Form>(before: &[Key], key: Key, files: &[&str]) 
             stalls.iter().all(is_on_path),
             "never reached: every step, since runs differ"
         );
-        for file in files {
-            let exchanges = |stall: &Stall| is_in(stall.step, Operation::Exchange, file);
-            assert!(stalls.iter().any(exchanges), "never reached: {file}");
+        for point in points {
+            let exchanges = |stall: &Stall| is_at(stall.step, Operation::Exchange, point);
+            assert!(stalls.iter().any(exchanges), "never reached: {point}");
         }
-        let is_unmarked_winner =
-            |stall: &Stall| stall.was_visible && is_in(stall.step, Operation::Store, "draft.rs");
+        let is_unmarked_winner = |stall: &Stall| {
+            stall.was_visible && is_at(stall.step, Operation::Store, "mark-release")
+        };
         assert!(
             stalls.iter().any(is_unmarked_winner),
             "never reached: a winner that has not set its mark"
@@ -160,36 +161,52 @@ fn stall_everywhere<T: ?Sized + Form>(before: &[Key], key: Key, files: &[&str]) 
     }
 }
 
-fn in_both_forms(before: &[Key], key: Key, files: &[&str]) {
+fn in_both_forms(before: &[Key], key: Key, points: &[&str]) {
     let _alone = alone();
-    stall_everywhere::<Key>(before, key, files);
-    stall_everywhere::<[Key]>(before, key, files);
+    stall_everywhere::<Key>(before, key, points);
+    stall_everywhere::<[Key]>(before, key, points);
 }
 
 #[test]
 fn in_an_insert() {
-    in_both_forms(&[Key::at(0, 0)], Key::at(8, 0), &["seat.rs", "bucket.rs"]);
+    in_both_forms(
+        &[Key::at(0, 0)],
+        Key::at(8, 0),
+        &["seat-acquire", "slot-release"],
+    );
 }
 
 #[test]
 fn in_the_first_use_of_a_kind() {
-    in_both_forms(&[], Key::at(0, 0), &["chains.rs", "pages.rs"]);
+    in_both_forms(&[], Key::at(0, 0), &["chain-release", "cell-release"]);
 }
 
 #[test]
 fn in_the_growth_of_a_full_leaf() {
     let before = [Key::at(0, 0), Key::at(8, 1)];
-    in_both_forms(&before, Key::at(4, 0), &["node.rs", "trie.rs"]);
+    in_both_forms(
+        &before,
+        Key::at(4, 0),
+        &["branch-release", "directory-release"],
+    );
 }
 
 #[test]
 fn in_a_split() {
     let before = [Key::at(0, 0), Key::at(1, 1), Key::at(8, 0)];
-    in_both_forms(&before, Key::at(9, 0), &["node.rs", "trie.rs"]);
+    in_both_forms(
+        &before,
+        Key::at(9, 0),
+        &["branch-release", "directory-release"],
+    );
 }
 
 #[test]
 fn in_a_split_that_freezes_a_slot() {
     let before = [Key::at(0, 0), Key::at(8, 0)];
-    in_both_forms(&before, Key::at(9, 0), &["node.rs", "trie.rs"]);
+    in_both_forms(
+        &before,
+        Key::at(9, 0),
+        &["branch-release", "directory-release"],
+    );
 }

@@ -9,6 +9,8 @@ use crate::engine::sync::{Acquire, Relaxed, Release, point, unmodelled};
 
 /// What Linux maps at once on x86-64 and aarch64. A first touch then costs a ninth as much a byte.
 const HUGE_PAGE: usize = 2 << 20;
+/// That of a leaf. What fits in a chunk then does not depend on where the allocator put it.
+const CHUNK_ALIGN: usize = 128;
 /// The first chunk holds an empty table.
 const FIRST_CHUNK: usize = 384;
 const SMALLEST_LATER_CHUNK: usize = 3072;
@@ -141,7 +143,7 @@ impl Arena {
     /// A chunk with room for `request`. Chunks grow with the arena, as far as the limit allows.
     fn next_chunk(&self, request: Layout) -> Layout {
         let used = self.used();
-        let needed = size_of::<Chunk>() + request.align() + request.size();
+        let needed = size_of::<Chunk>().next_multiple_of(request.align()) + request.size();
         let wanted = if self.newest.load(Relaxed).is_null() {
             FIRST_CHUNK
         } else if used.max(needed) < HUGE_PAGE {
@@ -154,9 +156,10 @@ impl Arena {
         let align = if HAS_HUGE_PAGES && size >= HUGE_PAGE {
             HUGE_PAGE
         } else {
-            align_of::<Chunk>()
+            CHUNK_ALIGN
         };
-        Layout::from_size_align(size, align).unwrap_or_else(|_| alloc::handle_alloc_error(request))
+        Layout::from_size_align(size, align.max(request.align()))
+            .unwrap_or_else(|_| alloc::handle_alloc_error(request))
     }
 }
 
@@ -186,7 +189,7 @@ impl Chunk {
         let Some(start) = NonNull::new(unsafe { alloc::alloc(layout) }) else {
             alloc::handle_alloc_error(layout)
         };
-        if layout.align() == HUGE_PAGE {
+        if layout.align() >= HUGE_PAGE {
             ask_for_huge_pages(start, layout.size() / HUGE_PAGE * HUGE_PAGE);
         }
         let header = Self {

@@ -121,9 +121,6 @@ impl Marks {
         } else {
             unused::<AtomicU32>(heap)
         }?;
-        Ok(MarkPage(point!(
-            "mark-page",
-            self.pages.set(number, page, heap)
-        )))
+        Ok(MarkPage(self.pages.set(number, page, heap)))
     }
 }

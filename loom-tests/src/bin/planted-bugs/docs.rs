@@ -1,4 +1,4 @@
-//! The tables of `docs/verification.md`.
+//! The generated page of models and plants.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::Result;
 use crate::plants::PLANTS;
 
-/// Rewrites the tables from what each test printed in the control run.
+/// Writes the page from what each test printed in the control run.
 pub fn update(page: &Path, outputs: &BTreeMap<&str, String>) -> Result<()> {
     let mut transitions = BTreeMap::<_, BTreeMap<_, _>>::new();
     let mut models = vec![row(["Model", "Executions (bound)"])];
@@ -48,18 +48,13 @@ pub fn update(page: &Path, outputs: &BTreeMap<&str, String>) -> Result<()> {
         row([name, format!("`{}`", plant.caught_by.join("`, `"))])
     }));
 
-    let mut text = fs::read_to_string(page)?;
-    for (name, rows) in [
-        ("transitions", grid),
-        ("models", models),
-        ("plants", plants),
-    ] {
-        let (open, close) = (format!("<!-- {name} -->"), format!("<!-- /{name} -->"));
-        let (Some(start), Some(end)) = (text.find(&open), text.find(&close)) else {
-            return Err(format!("{} lacks {open} or {close}", page.display()).into());
-        };
-        text.replace_range(start + open.len()..end, &markdown(rows));
-    }
+    let [grid, models, plants] = [grid, models, plants].map(markdown);
+    let text = format!(
+        "# Models and plants\n\n\
+         `scripts/planted-bugs --update-docs` writes this page. [Verification](../verification.md) explains it.\n\
+         A figure is the executions of one search, with its bound in brackets.\n\n\
+         ## Transitions\n\n{grid}\n## Other models\n\n{models}\n## Plants\n\n{plants}"
+    );
     Ok(fs::write(page, text)?)
 }
 
@@ -72,5 +67,5 @@ fn markdown(mut rows: Vec<Vec<String>>) -> String {
     let lines = rows
         .iter()
         .map(|cells| format!("| {} |\n", cells.join(" | ")));
-    format!("\n\n{}\n", lines.collect::<String>())
+    lines.collect()
 }

@@ -25,7 +25,7 @@ usage: scripts/planted-bugs [--no-control | --update-docs] [PLANT]...
 
 Runs the named plants, or all, after a control run of their tests with no plant.
   --no-control   skip that run, because scripts/model-check has just passed
-  --update-docs  run all, and rewrite the tables in docs/verification.md";
+  --update-docs  run all, and rewrite docs/verification/results.md";
 
 fn main() -> ExitCode {
     match run() {
@@ -105,7 +105,7 @@ fn run() -> Result<()> {
         tried.len()
     );
     if updates_docs {
-        docs::update(&workspace.join("docs/verification.md"), &controls)?;
+        docs::update(&workspace.join("docs/verification/results.md"), &controls)?;
     }
     Ok(())
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::Result;
-use crate::plants::{PLANTS, Plant};
+use crate::plants::{Fault, PLANTS, Plant};
 
 /// The environment variable that lists the plants that are on.
 pub const SWITCH: &str = "PLANTED";
@@ -56,87 +57,64 @@ fn read_tree(root: &Path, folder: &Path, files: &mut Files) -> Result<()> {
     Ok(())
 }
 
-/// Source without the blanks and commas that rustfmt may move, and the offset of each byte left.
-fn squeeze(text: &[u8]) -> (Vec<usize>, Vec<u8>) {
-    let bytes = text.iter().copied().enumerate();
-    bytes
-        .filter(|(_, byte)| !byte.is_ascii_whitespace() && *byte != b',')
-        .unzip()
+/// The bytes of the expression in `text`'s `point!` of that name.
+fn expression_at(point: &str, text: &str) -> Option<Range<usize>> {
+    let start = text.split("point!(").skip(1).find_map(|call| {
+        let after_name = call.trim_start().strip_prefix(&format!("{point:?},"))?;
+        Some(after_name.as_ptr().addr() - text.as_ptr().addr())
+    })?;
+    let mut depth = 1;
+    let len = text[start..].find(|character| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        depth == 0
+    })?;
+    Some(start..start + text[start..][..len].trim_end().trim_suffix(',').len())
 }
 
-/// The one file that has the plant's site, and the bytes of its marked part.
-fn locate<'files>(plant: &Plant, files: &'files Files) -> Result<(&'files Path, usize, usize)> {
-    let parts: Vec<_> = (plant.site.split(['«', '»']))
-        .map(|part| squeeze(part.as_bytes()).1)
-        .collect();
-    let (site, lead, marked) = (parts.concat(), parts[0].len(), parts[1].len());
-    let mut places = Vec::new();
-    for (path, text) in files {
-        if !LIBRARIES.iter().any(|folder| path.starts_with(folder)) {
-            continue;
-        }
-        let (offsets, text) = squeeze(text);
-        for (at, _) in text
-            .windows(site.len())
-            .enumerate()
-            .filter(|(_, it)| *it == site)
-        {
-            let start = offsets[at + lead];
-            let end = if marked == 0 {
-                start
-            } else {
-                offsets[at + lead + marked - 1] + 1
-            };
-            places.push((path.as_path(), start, end));
-        }
-    }
-    match places[..] {
-        [place] => Ok(place),
-        _ => Err(format!(
-            "{} fits {} places: {}",
+/// The one file that has the plant's point, and the bytes of its expression.
+fn locate<'files>(plant: &Plant, files: &'files Files) -> Result<(&'files Path, Range<usize>)> {
+    let is_library = |path: &Path| LIBRARIES.iter().any(|folder| path.starts_with(folder));
+    let place = |(path, bytes): (&'files PathBuf, &Vec<u8>)| {
+        let text = str::from_utf8(bytes).ok().filter(|_| is_library(path))?;
+        Some((path.as_path(), expression_at(plant.point, text)?))
+    };
+    let places: Vec<_> = files.iter().filter_map(place).collect();
+    let [place] = places.try_into().map_err(|places: Vec<_>| {
+        format!(
+            "{}: {} files have the point {}",
             plant.name,
             places.len(),
-            plant.site
+            plant.point
         )
-        .into()),
-    }
+    })?;
+    Ok(place)
 }
 
 fn plant_all(files: &mut Files) -> Result<()> {
-    // Each is a file, an offset, a rank among those at that offset, and the text to insert there.
+    // Each is a file, an offset, and the text to insert there.
     let mut insertions = Vec::new();
     let mut misfits = Vec::new();
     for plant in PLANTS {
-        let (path, start, end) = match locate(plant, files) {
+        let (path, expression) = match locate(plant, files) {
             Ok(place) => place,
             Err(misfit) => {
                 misfits.push(misfit.to_string());
                 continue;
             }
         };
-        let (is_on, fault) = (format!("::uniquer::planted({:?})", plant.name), plant.fault);
-        let mut insert = |at, rank, text| insertions.push((path.to_owned(), at, rank, text));
-        if start == end {
-            insert(
-                start,
-                0,
-                format!("let _planted = {is_on}.then(|| {fault}); "),
-            );
-        } else {
-            // Of two plants that start together, the longer encloses the other.
-            insert(
-                start,
-                usize::MAX - end,
-                format!("(if {is_on} {{ {fault} }} else {{ "),
-            );
-            insert(end, 0, " })".into());
-        }
+        let is_on = format!("::uniquer::planted({:?})", plant.name);
+        let opening = match plant.fault {
+            Fault::Instead(code) => format!(" if {is_on} {{ {code} }} else {{"),
+            Fault::Before(code) => format!(" {{ if {is_on} {{ _ = {code}; }}"),
+        };
+        insertions.push((path.to_owned(), expression.start, opening));
+        insertions.push((path.to_owned(), expression.end, " }".into()));
     }
     if !misfits.is_empty() {
         return Err(format!("plants no longer apply:\n{}", misfits.join("\n")).into());
     }
     insertions.sort();
-    for (path, at, _, text) in insertions.into_iter().rev() {
+    for (path, at, text) in insertions.into_iter().rev() {
         let file = files.get_mut(&path).expect("the plant was found in it");
         file.splice(at..at, text.bytes());
     }
