@@ -9,9 +9,8 @@ use std::fmt;
 pub enum CapacityError {
     /// Every 32-bit index is taken.
     Indices,
-    /// One string or slice is over 2 GiB, or those of one table fill its 10 GiB of addresses,
-    /// of which values of hundreds of MiB can use as little as 2 GiB. These figures grow with an
-    /// element alignment above 4.
+    /// One string or slice has 2^32 items, or those of one table fill its addresses. These reach 12 to
+    /// 16 GiB, and more with an element alignment above 4.
     Storage,
     /// The limit given to `set_memory_limit` was reached.
     MemoryLimit {
@@ -27,8 +26,8 @@ impl fmt::Display for CapacityError {
                 f.write_str("the index space is full: a table holds under 2^32 values")
             }
             Self::Storage => f.write_str(
-                "the value does not fit: the limit is 2 GiB for one string or slice, \
-                 and 10 GiB for all those of a table (2 GiB at worst, if they are huge)",
+                "the value does not fit: a string or slice has under 2^32 items, \
+                 and all those of a table take at most 12 to 16 GiB",
             ),
             Self::MemoryLimit { limit } => {
                 write!(f, "the memory limit of {limit} bytes is reached")

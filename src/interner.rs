@@ -32,6 +32,39 @@ use crate::{
 /// assert_eq!((names.len(), main.index()), (1, 0));
 /// ```
 ///
+/// # The ways to intern
+///
+/// A call is named `intern`, and then how it takes the value or what it gives. `try_` before any of them
+/// returns a `Result`, where the plain form panics if a new value does not fit. Calls that copy a whole
+/// value return a handle. Calls that build or consume one return an [`Entry`], which has both handles and
+/// says whether it was stored. A [`Context`](crate::Context) has the same calls.
+///
+/// ```
+/// use uniquer::{CapacityError, Entry, HeaderSlice, Id, Interned, Interner};
+///
+/// let mut names = Interner::<str>::new();
+/// let a: Id<str> = names.intern("a");                              // copies
+/// let b: Id<str> = names.intern_mut("b");                          // through `&mut`, which is faster
+/// let c: Interned<'_, str> = names.intern_ref("c");                // gives the handle that dereferences
+/// let d: Entry<'_, str> = names.intern_with("d", || "d");          // builds it only if it is new
+/// let mut ids = Vec::new();
+/// names.intern_batch(["a", "b"], |id| ids.push(id));               // many, with prefetching
+/// assert_eq!((ids, &*c, d.inserted()), (vec![a, b], "c", true));
+///
+/// let (vectors, lists) = (Interner::<Vec<u8>>::new(), Interner::<[u8]>::new());
+/// let tagged = Interner::<HeaderSlice<char, u8>>::new();
+/// assert_eq!(vectors.intern_owned(vec![1]).value(), &[1]);         // moves it in
+/// assert_eq!(lists.intern_iter(1..=2).value(), [1, 2]);            // a slice from its items
+/// assert_eq!(tagged.intern_with_header('x', &[1]).value().header, 'x');
+///
+/// names.set_memory_limit(Some(0));
+/// let long = "e".repeat(100_000);
+/// assert_eq!(names.try_intern_mut(&long), Err(CapacityError::MemoryLimit { limit: 0 }));
+/// assert_eq!(names.try_intern("a"), Ok(a));
+/// ```
+///
+/// # Custom keys
+///
 /// A custom key finds a value without building it, so data can be computed once:
 ///
 /// ```
@@ -100,8 +133,8 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     interning_methods!();
     reading_methods!();
 
-    /// Sends new values to the lock-free trie. This takes time in proportion to what was interned
-    /// since locking went off, and is safe beside any other call.
+    /// Sends new values to the lock-free trie. This copies up to 65,536 of those that were interned since
+    /// locking went off, and is safe beside any other call.
     pub fn enable_thread_safe_locking(&self) {
         self.engine.set_locking(true);
     }
@@ -131,10 +164,11 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     /// Refuses new values, with [`CapacityError::MemoryLimit`], where storing one would take
     /// [`memory_usage`](Self::memory_usage) above `bytes`.
     ///
-    /// Steps that must not fail can go past the limit: an index's bookkeeping, allocations that
-    /// threads make at the same moment, and the copy when locking turns on.
+    /// Steps that must not fail can pass the limit by 5%, or by a few kilobytes for each thread and type:
+    /// an index's bookkeeping, allocations that threads make at the same moment, and the copy when
+    /// locking turns on.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
-        self.engine.arena().set_limit(bytes);
+        self.engine.set_memory_limit(bytes);
     }
 
     /// Makes `index` the next one given out, in an interner that only this thread has filled.

@@ -192,7 +192,7 @@ macro_rules! interning_methods {
         /// Interns `values` in order, and passes each one's handle to `each`. In a table that has
         /// outgrown the caches, this prefetches and is much faster than a loop.
         ///
-        /// In a table of any size, it takes and hashes up to 64 values before it interns the first of
+        /// In a table of any size, it takes up to 64 values before it interns the first of
         /// them, but no more than the iterator's `size_hint` promises. So a worklist that `each` adds
         /// to is read one value at a time, as in a `for` loop. It stops at the first `None`.
         #[inline(always)]

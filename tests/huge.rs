@@ -1,4 +1,4 @@
-//! Tables of several gibibytes. These need 8 GiB of memory, so they run only by name:
+//! Tables of several gibibytes. These need 10 GiB of memory, so they run only by name:
 //! `cargo test --release --test huge -- --test-threads 1`.
 
 #![cfg(target_pointer_width = "64")]
@@ -26,27 +26,11 @@ fn text_over_four_gibibytes_in_all_stays_intact() {
 }
 
 #[test]
-fn texts_of_hundreds_of_mebibytes_fill_over_half_of_the_space() {
-    let mut text = "x".repeat(1 << 28);
-    let names = Interner::<str>::new();
-    let error = loop {
-        text.push('x');
-        if let Err(error) = names.try_intern(&text) {
-            break error;
-        }
-    };
-    assert_eq!(error, CapacityError::Storage);
-    assert!(error.to_string().contains("10 GiB"), "{error}");
-    let lengths = names.iter().map(|(_, name)| name.len());
-    assert!(lengths.sum::<usize>() > 5 << 30);
-}
-
-#[test]
-fn one_text_may_have_nearly_two_gibibytes() {
-    let text = "x".repeat(2 << 30);
+fn one_text_may_have_nearly_four_gibibytes() {
+    let text = "\0".repeat(4 << 30);
     let names = Interner::<str>::new();
     assert_eq!(names.try_intern(&text), Err(CapacityError::Storage));
-    assert!(names[names.intern(&text[16..])] == text[16..]);
+    assert!(names[names.intern(&text[1..])] == text[1..]);
 }
 
 #[test]

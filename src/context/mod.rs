@@ -15,7 +15,7 @@ pub use self::frozen::FrozenContext;
 pub use self::pool::ThreadPool;
 use self::threading::Threads;
 pub use self::threading::{Threading, ThreadingError};
-use crate::engine::{Kinds, Table, View};
+use crate::engine::{Kinds, Owner, Table, View};
 use crate::error::or_panic;
 use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
 use crate::{
@@ -97,7 +97,7 @@ impl<S: BuildHasher> Context<S> {
     /// Limits all kinds together, as [`Interner::set_memory_limit`](crate::Interner::set_memory_limit)
     /// limits one. A scope starts with no limit, and its base does not count towards one.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
-        self.kinds.arena().set_limit(bytes);
+        self.kinds.set_memory_limit(bytes);
     }
 
     #[inline(always)]

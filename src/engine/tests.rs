@@ -115,7 +115,7 @@ mod limits {
 
             let refused = intern(single.view(), &text(ids.len()));
             assert_eq!(refused, Err(CapacityError::Storage));
-            assert!(CapacityError::Storage.to_string().contains("10 GiB"));
+            assert!(CapacityError::Storage.to_string().contains("16 GiB"));
             assert_eq!(single.table().len(), ids.len());
             for (key, id) in ids.into_iter().enumerate() {
                 assert_eq!(*single.table().resolve(id).unwrap(), text(key));

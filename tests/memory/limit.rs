@@ -10,7 +10,7 @@ use crate::allocator::{NOISE, settled_bytes};
 use crate::{in_both_modes, on_threads};
 
 /// A table's records of its threads and leaves are allocated whatever the limit.
-const BOOKKEEPING: usize = 4096;
+const BOOKKEEPING: usize = 8192;
 
 /// Interns `key(0)`, `key(1)` and so on until one is refused.
 fn fill(cx: &Context<Hashing>, limit: usize, key: impl Fn(usize) -> String) -> Vec<Id<str>> {
@@ -57,6 +57,85 @@ fn the_limit_holds_loses_nothing_and_can_be_lifted() {
             cx.set_memory_limit(None);
             assert_eq!(cx.intern(refused.as_str()).index() as usize, ids.len());
         }
+    });
+}
+
+#[test]
+fn most_of_the_limit_can_be_used_and_it_holds_when_locking_turns_on() {
+    in_both_modes(|threading| {
+        for limit in [100_000, 1 << 20, 2_700_000, 5 << 20] {
+            let mut cx = Context::with_threading(threading);
+            cx.set_memory_limit(Some(limit));
+            let count = (0_u32..).take_while(|n| cx.try_intern(n).is_ok()).count();
+            assert!(
+                cx.memory_usage() >= limit / 4 * 3 && count > limit / 32,
+                "{count} in {limit}"
+            );
+            on_threads([|| assert!(cx.get(&0_u32).is_some())]);
+            assert!(
+                cx.memory_usage() <= limit + limit / 20,
+                "{} of {limit}",
+                cx.memory_usage()
+            );
+        }
+    });
+}
+
+#[test]
+fn neither_large_values_nor_a_new_kind_waste_the_limit() {
+    const LIMIT: usize = 16 << 20;
+    crate::alone(|| {
+        for len in [2000, 300_000, 1 << 20, 2 << 20] {
+            let mut cx =
+                Context::with_threading_and_hasher(uniquer::Threading::Enabled, Hashing::Good);
+            cx.set_memory_limit(Some(LIMIT));
+            let padding = "x".repeat(len);
+            let key = |n: usize| {
+                if cx.memory_usage() >= LIMIT {
+                    _ = cx.try_intern(&1_u8);
+                }
+                format!("{n}{padding}")
+            };
+            let stored = fill(&cx, LIMIT, key).len() * len;
+            assert!(stored >= LIMIT / 5 * 4, "{stored} in values of {len}");
+        }
+    });
+}
+
+#[test]
+fn a_limit_that_is_set_late_holds_when_locking_turns_on() {
+    crate::alone(|| {
+        let mut cx = Context::with_threading(uniquer::Threading::Disabled);
+        (0..60_000_u32).for_each(|n| _ = cx.intern(&n));
+        cx.set_memory_limit(Some(cx.memory_usage()));
+        let used = cx.memory_usage();
+        on_threads([|| assert!(cx.get(&0_u32).is_some())]);
+        assert!(cx.memory_usage() <= used + used / 20);
+    });
+}
+
+#[test]
+fn every_call_can_be_refused_softly() {
+    in_both_modes(|threading| {
+        let mut cx = Context::with_threading(threading);
+        let kept = cx.intern("kept");
+        cx.set_memory_limit(Some(50_000));
+        let refusal = Some(CapacityError::MemoryLimit { limit: 50_000 });
+        let long = &*"x".repeat(60_000);
+        assert_eq!(cx.try_intern_mut(long).err(), refusal);
+        assert_eq!(cx.try_intern_ref(long).err(), refusal);
+        assert_eq!(cx.try_intern_with_header(1, long.as_bytes()).err(), refusal);
+        let mut ids = Vec::new();
+        assert_eq!(
+            cx.try_intern_batch(["kept", long, "later"], |id| ids.push(id))
+                .err(),
+            refusal
+        );
+        assert_eq!((ids, cx.len::<str>()), (vec![kept], 1));
+        assert_eq!(
+            (cx.try_intern_mut("kept"), cx.try_intern_ref("kept")),
+            (Ok(kept), Ok(cx.interned(kept)))
+        );
     });
 }
 

@@ -59,6 +59,59 @@ fn memory_is_a_small_constant_plus_a_multiple_of_what_is_stored() {
 }
 
 #[test]
+fn an_empty_interner_takes_under_a_kilobyte() {
+    in_both_modes(|threading| {
+        let new = || Interner::<str>::with_locking(threading == Threading::Enabled);
+        // The first call also takes the thread's seat and seeds the hasher.
+        let (_first, (names, allocated)) = (new(), tally(new));
+        assert!(
+            size_of_val(&names) + allocated.bytes.unsigned_abs() < 1000,
+            "{allocated:?}"
+        );
+    });
+}
+
+#[test]
+fn memory_does_not_depend_on_the_mode_of_the_fill() {
+    alone(|| {
+        // Within one plain map, and beyond it.
+        for count in [50_000_u64, 300_000] {
+            let [on, off] = [true, false].map(|locking| {
+                let numbers = Interner::<u64, Hashing>::with_hasher(Hashing::Good);
+                if !locking {
+                    numbers.disable_thread_safe_locking();
+                }
+                (0..count).for_each(|n| _ = numbers.intern(&n));
+                numbers.enable_thread_safe_locking();
+                assert!(
+                    (0..count)
+                        .all(|n| numbers.get(&n).is_some_and(|id| u64::from(id.index()) == n))
+                );
+                numbers.memory_usage()
+            });
+            // The arena grows by a quarter at a time.
+            assert!(off <= on + on / 3, "{off} against {on} for {count}");
+        }
+    });
+}
+
+#[test]
+fn the_plain_map_of_a_thread_that_has_exited_is_freed() {
+    alone(|| {
+        let numbers = Interner::<u64>::new();
+        // This thread takes a seat first, so that it does not inherit the other's.
+        numbers.intern(&0);
+        on_threads([|| {
+            numbers.disable_thread_safe_locking();
+            (0..33_000).for_each(|n| _ = numbers.intern(&n));
+        }]);
+        let with_the_map = numbers.memory_usage();
+        numbers.enable_thread_safe_locking();
+        assert!(numbers.memory_usage() < with_the_map);
+    });
+}
+
+#[test]
 fn clearing_or_dropping_returns_all_memory_whichever_threads_interned() {
     in_both_modes(|threading| {
         let fill = |cx: &Context| {

@@ -49,7 +49,7 @@ fn enable_against_disable() {
 
 #[test]
 fn two_disables() {
-    model(2, || {
+    large_model(2, || {
         let disable = Context::disable_multithreading;
         let (.., end) = race_changes(disable, disable);
         assert!(matches!(end, State::Off | State::Locking));
@@ -117,7 +117,7 @@ fn an_owner_returns() {
 /// The owner's key leaves its plain map, and any of the owner's loads may be stale.
 #[test]
 fn the_owner_looks_while_another_takes_over() {
-    model(2, || {
+    large_model(2, || {
         let (cx, old) = (context(Threading::Disabled), Key::at(0, 0));
         let table: KindOf<'_> = KindOf::warm(&cx, &[old]);
         race(
@@ -156,7 +156,7 @@ fn a_plain_map_overflows_while_another_thread_looks() {
 
 #[test]
 fn a_lone_interner_changes_mode() {
-    model(2, || {
+    large_model(2, || {
         let (table, key) = (table::<Value>(0, &[]), Key::at(0, 0));
         race(
             || table.intern(key),

@@ -4,7 +4,7 @@ use std::slice;
 
 use uniquer::{CapacityError, HeaderSlice, Interner, SymbolTable, symbols};
 use uniquer_loom_tests::keys::{Fixed, Key};
-use uniquer_loom_tests::{Form, Value, in_every_seat, model, race, sometimes};
+use uniquer_loom_tests::{Form, Value, in_every_seat, large_model, model, race, sometimes};
 
 use crate::{Prize, lost, table};
 
@@ -82,7 +82,7 @@ fn in_batches_of_opposite_order() {
 /// A batch reads the mode once for a run of hits, so it can have changed when the run ends.
 #[test]
 fn in_a_batch_while_locking_turns_off() {
-    model(2, || {
+    large_model(2, || {
         let table = Interner::<Value, Fixed>::default();
         let [old, new] = [0, 8].map(|prefix| Value::new(Key::at(prefix, 0)));
         in_every_seat(|| table.warm_up(old.clone()));

@@ -29,7 +29,7 @@ fn workers_intern_beside_what_was_interned_with_locking_off() {
 
 #[test]
 fn a_worker_disables() {
-    THREE_THREADS.check(|| {
+    THREE_THREADS.check_large(|| {
         let cx = context(Threading::Disabled);
         let table: KindOf<'_> = KindOf::warm(&cx, &[]);
         set_pool(&cx, 1, 2);
@@ -47,7 +47,7 @@ fn a_worker_disables() {
 
 #[test]
 fn another_thread_disables() {
-    THREE_THREADS.check(|| {
+    THREE_THREADS.check_large(|| {
         let cx = context(Threading::Disabled);
         let table: KindOf<'_> = KindOf::warm(&cx, &[]);
         set_pool(&cx, 2, 1);

@@ -44,7 +44,7 @@ fn a_second_thread_enters_a_scope_with_locking_off() {
 /// Over a base, even the owner of a scope with locking off inserts into the trie.
 #[test]
 fn a_scope_changes_owner_during_an_insert() {
-    model(2, || {
+    large_model(2, || {
         share_a_scope(Threading::Disabled, Context::disable_multithreading);
         sometimes("the change waits for the insert", waited());
     });

@@ -17,7 +17,7 @@ fn visit<R>(work: impl FnOnce() -> R) -> (usize, R) {
 
 #[test]
 fn a_seat_passes_to_a_new_thread() {
-    UNPREPARED.check(|| {
+    UNPREPARED.check_large(|| {
         let table = table::<Value>(0, &[]);
         let keys = [Key::at(0, 0), Key::at(8, 0)];
         // Giving an index back, as a loser does, is a write that no fence of the insert follows.
@@ -34,7 +34,7 @@ fn a_seat_passes_to_a_new_thread() {
 
 #[test]
 fn the_owner_exits_with_locking_off() {
-    UNPREPARED.check(|| {
+    UNPREPARED.check_large(|| {
         let (table, key) = (table::<Value>(0, &[]), Key::at(0, 0));
         let own = || {
             table.disable_thread_safe_locking();

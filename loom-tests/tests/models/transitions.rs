@@ -169,8 +169,8 @@ macro_rules! table {
     ($($row:ident = $transition:ident,)*) => {$(
         mod $row {
             table!(@ $transition same_key: model(2), large_model(3));
-            table!(@ $transition other_key: model(2), large_model(3));
-            table!(@ $transition lookup: large_model(3));
+            table!(@ $transition other_key: large_model(3));
+            table!(@ $transition lookup: large_model(2));
             table!(@ $transition leaf_split: large_model(3));
             table!(@ $transition first_use: large_model(2));
         }

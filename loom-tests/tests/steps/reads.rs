@@ -1,7 +1,8 @@
 //! With locking on, a call that stores nothing takes no lock and writes no shared memory.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Barrier;
 use std::thread;
 
 use uniquer::inspect::{Operation, Step, watch};
@@ -94,6 +95,28 @@ fn a_scope_and_its_base_are_only_read() {
     let own = [Key::at(0, 0).twin(9)];
     lists.push((own, scope.intern(&own[..])));
     assert_lists_are_only_read(&scope, &lists);
+}
+
+/// Counted in steps, since they do not depend on the machine.
+#[test]
+fn iteration_does_not_visit_the_threads_that_left_gaps() {
+    let _alone = alone();
+    let table = Interner::<u64>::new();
+    let steps_of = |work: &(dyn Fn() + Sync)| {
+        let count = Rc::new(Cell::new(0));
+        let counter = Rc::clone(&count);
+        watch(move |_| counter.update(|steps| steps + 1), work);
+        count.get()
+    };
+    let all_are_alive = Barrier::new(200);
+    thread::scope(|threads| {
+        for number in 0..200 {
+            let (table, all_are_alive) = (&table, &all_are_alive);
+            threads.spawn(move || (table.intern(&number), all_are_alive.wait()));
+        }
+    });
+    let per_index = steps_of(&|| assert_eq!(table.iter().count(), 200)) / table.index_bound();
+    assert!(per_index < 16, "{per_index} steps for each index");
 }
 
 #[test]

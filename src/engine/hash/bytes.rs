@@ -9,7 +9,7 @@ pub(in crate::engine) const PADDED_LEN: usize = 8;
 /// Words that overlap to cover a run. Runs of one length are equal exactly when these are.
 #[derive(Clone, Copy)]
 pub(super) enum Cover {
-    /// The first and the last eight bytes of the padded run, and where those start.
+    /// The first and the last eight bytes of the padded run, and where the last start.
     Two([u64; 2], usize),
     Four([u64; 4]),
     /// The run is empty, or over 32 bytes long.

@@ -65,10 +65,10 @@ impl Hash32 {
         Run::is_type::<Q>() && typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>()
     }
 
-    /// `bits` came from [`bits`](Self::bits).
+    /// The hash with these bits, of which the lowest is set if it is not.
     #[inline(always)]
     pub(super) fn from_bits(bits: u32) -> Self {
-        Self(bits)
+        Self(bits | 1)
     }
 
     #[inline(always)]

@@ -80,10 +80,13 @@ impl Index {
     }
 
     fn workers(&self) -> impl Iterator<Item = &Worker> {
+        self.numbered_workers().map(|(_, worker)| worker)
+    }
+
+    /// With the numbers of their seats.
+    fn numbered_workers(&self) -> impl Iterator<Item = (usize, &Worker)> {
         // SAFETY: workers live as long as the index.
-        self.workers
-            .iter()
-            .map(|worker| &**unsafe { worker.as_ref() })
+        (self.workers.iter()).map(|(number, worker)| (number, &**unsafe { worker.as_ref() }))
     }
 
     /// The calling thread's worker, if it holds a seat and that has one.
@@ -171,6 +174,21 @@ impl Index {
             .guess(hash)
     }
 
+    /// Moves the words of any plain map to the trie, and frees every such map.
+    ///
+    /// # Safety
+    /// `mode` governs this index, and their owner is borrowed mutably.
+    pub(super) unsafe fn end_plain_maps(&self, mode: &Mode) {
+        // SAFETY: the caller's promise leaves no other thread, and so makes every worker this one's.
+        unsafe {
+            self.absorb_plain_map(mode, ModeWord::NEVER);
+            for worker in self.workers() {
+                OwnWorker::new(worker)
+                    .write_plain(|plain| plain.release(ModeWord::NEVER, &self.heap));
+            }
+        }
+    }
+
     /// Runs `work` on the calling thread's block of indices.
     ///
     /// # Safety
@@ -199,12 +217,11 @@ impl Index {
 
     pub(super) fn len(&self) -> usize {
         let count = |worker: &Worker| {
-            let (finished, pending) = worker.status();
-            if self.published(pending).is_some() {
-                return point!("count-pending", finished + 1);
-            }
-            // The word may be a later insert's, which hides that the first one succeeded.
-            worker.status().0
+            let before = worker.status();
+            let is_published = self.published(before.1).is_some();
+            // If the worker has moved on meanwhile, its own count says how that insert ended.
+            let now = worker.status();
+            now.0 + u64::from(point!("count-pending", is_published && now == before))
         };
         self.workers().map(count).sum::<u64>() as usize
     }
@@ -213,6 +230,6 @@ impl Index {
 impl Drop for Index {
     fn drop(&mut self) {
         // SAFETY: each worker is listed once, and the index is not used again.
-        (self.workers.iter()).for_each(|worker| unsafe { worker.drop_in_place() });
+        (self.workers.iter()).for_each(|(_, worker)| unsafe { worker.drop_in_place() });
     }
 }

@@ -1,6 +1,7 @@
 //! The locking mode of one owner, and the changer's half of the handshake (M1 and M3).
 
 use super::Index;
+use super::permit::{TRIE_UPKEEP, TrieUpkeep};
 use super::seat::{Seat, Seats, Token};
 use crate::engine::sync::{
     Acquire, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence, lock, point,
@@ -48,6 +49,7 @@ pub(crate) struct Mode {
     /// The token of the latest changer, which may use plain maps if it turned locking off.
     named: AtomicU64,
     seats: &'static Seats,
+    trie_upkeep: TrieUpkeep,
     /// Held for the length of a change. Threads that meet one sleep on it.
     changing: Mutex<()>,
 }
@@ -64,6 +66,7 @@ impl Mode {
             word: AtomicU64::new(word),
             named: AtomicU64::new(named),
             seats,
+            trie_upkeep: TRIE_UPKEEP,
             changing: Mutex::new(()),
         }
     }
@@ -71,6 +74,10 @@ impl Mode {
     #[inline(always)]
     pub(super) fn seats(&self) -> &'static Seats {
         self.seats
+    }
+
+    pub(super) fn trie_upkeep(&self) -> TrieUpkeep {
+        self.trie_upkeep
     }
 
     /// Acquire: pairs with the store that ends a change, and brings along what it copied.
@@ -157,10 +164,14 @@ impl Mode {
                 return;
             }
             self.stop_inserts(old, &indexes);
-            if old.is_off() {
+            for index in indexes() {
                 // SAFETY: the mode is "changing", and no flag is up under the old word.
-                indexes()
-                    .for_each(|index| unsafe { index.absorb_plain_map(self, ModeWord::NEVER) });
+                unsafe {
+                    if old.is_off() {
+                        index.absorb_plain_map(self, ModeWord::NEVER);
+                    }
+                    index.free_abandoned_maps(seat);
+                }
             }
             // Release: pairs with `names`.
             self.named

@@ -3,6 +3,7 @@
 use std::{mem, ptr};
 
 use super::plain::Plain;
+use super::seat::Seat;
 use super::worker::{OwnWorker, Worker};
 use super::{Absence, Index, Mode, ModeWord, Place};
 use crate::CapacityError;
@@ -21,6 +22,13 @@ pub(in crate::engine) struct Permit<'flag> {
     worker: OwnWorker<'flag>,
     is_exclusive: bool,
 }
+
+/// Pinning leaves pointers to code in the collector, which outlives every table. So the copy of the library
+/// whose collector it is does this work, and a plugin can be unloaded once its tables are gone.
+pub(super) type TrieUpkeep = fn(Permit<'_>, Vacancy<'_>, Hash32, bool) -> Result<(), CapacityError>;
+
+pub(super) const TRIE_UPKEEP: TrieUpkeep =
+    |permit, vacancy, hash, is_filled| permit.maintain_trie_in_this_copy(vacancy, hash, is_filled);
 
 /// Why a draft is not published.
 pub(in crate::engine) struct Unpublished<'call, T: ?Sized + Shape> {
@@ -150,7 +158,7 @@ impl Index {
     }
 
     /// Copies the current plain map's words into the trie, and ends its use. If it is another thread's,
-    /// that may still be reading it, and frees it at its next insert.
+    /// that may still be reading it, and frees it at its next insert unless it exits first.
     ///
     /// # Safety
     /// `mode` governs this index, and the caller is alone (M5). Under `trie_mode`, words go to the trie.
@@ -177,6 +185,24 @@ impl Index {
         };
         // SAFETY: the caller's promise.
         unsafe { self.with_worker(mode, copy) };
+    }
+
+    /// Frees the plain maps that threads which have exited left behind.
+    ///
+    /// # Safety
+    /// The caller is the changer, on `seat`, and has absorbed the current map.
+    pub(super) unsafe fn free_abandoned_maps(&self, seat: &Seat) {
+        for (number, worker) in self.numbered_workers() {
+            // SAFETY: the caller's promise, and the worker's seat is held while its map is freed.
+            unsafe {
+                if worker.read_plain(|plain| plain.array().is_some())
+                    && let Some(_held) = point!("abandoned-seat", seat.claim_another(number))
+                {
+                    OwnWorker::new(worker)
+                        .write_plain(|plain| plain.release(ModeWord::NEVER, &self.heap));
+                }
+            }
+        }
     }
 
     fn with_builder<R>(
@@ -220,6 +246,15 @@ impl Permit<'_> {
     }
 
     pub(super) fn maintain_trie(
+        self,
+        vacancy: Vacancy<'_>,
+        hash: Hash32,
+        is_filled: bool,
+    ) -> Result<(), CapacityError> {
+        (self.mode.trie_upkeep())(self, vacancy, hash, is_filled)
+    }
+
+    fn maintain_trie_in_this_copy(
         self,
         vacancy: Vacancy<'_>,
         hash: Hash32,

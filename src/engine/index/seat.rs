@@ -137,30 +137,35 @@ impl Seat {
     pub(in crate::engine) fn claim() -> Rc<Self> {
         let registry = Arc::clone(per_process!(Arc<Registry>));
         let start = registry.lowest_free.load(Relaxed);
-        let try_seat = |number: usize| {
-            let claim = |turn: u64| turn.is_multiple_of(2).then_some(turn + 1);
-            // Acquire: pairs with the release in `drop`, and takes over that thread's workers.
-            let turn = registry
-                .turn(number)
-                .try_update(point!("seat-acquire", Acquire), Relaxed, claim)
-                .ok()?;
-            Some(Token(
-                point!("token-turn", turn + 1) << NUMBER_BITS | number as u64,
-            ))
-        };
-        let token = (start..NO_NUMBER as usize).find_map(try_seat);
-        let token = token.expect("over 2^24 threads are interning at once");
+        let seat =
+            (start..NO_NUMBER as usize).find_map(|number| Self::try_claim(&registry, number));
+        let seat = seat.expect("over 2^24 threads are interning at once");
         _ = (registry.lowest_free).compare_exchange(
             start,
-            token.seat_number() + 1,
+            seat.token.seat_number() + 1,
             Relaxed,
             Relaxed,
         );
-        Rc::new(Self {
-            registry,
-            token,
+        Rc::new(seat)
+    }
+
+    fn try_claim(registry: &Arc<Registry>, number: usize) -> Option<Self> {
+        let claim = |turn: u64| turn.is_multiple_of(2).then_some(turn + 1);
+        // Acquire: pairs with the release in `drop`, and takes over that thread's workers.
+        let turn = registry
+            .turn(number)
+            .try_update(point!("seat-acquire", Acquire), Relaxed, claim)
+            .ok()?;
+        Some(Self {
+            registry: Arc::clone(registry),
+            token: Token(point!("token-turn", turn + 1) << NUMBER_BITS | number as u64),
             epoch: OnceCell::new(),
         })
+    }
+
+    /// Takes another seat too, if no thread holds it.
+    pub(super) fn claim_another(&self, number: usize) -> Option<Self> {
+        Self::try_claim(&self.registry, number)
     }
 
     pub(super) fn token(&self) -> Token {

@@ -52,7 +52,10 @@ impl Worker {
     #[inline(always)]
     pub(super) unsafe fn with_indices<R>(&self, work: impl FnOnce(&mut IndexBlock) -> R) -> R {
         // SAFETY: the caller's promise rules out every other use of the cell.
-        self.indices.with_mut(|block| work(unsafe { &mut *block }))
+        self.indices.with_mut(
+            #[inline(always)]
+            |block| work(unsafe { &mut *block }),
+        )
     }
 
     /// # Safety

@@ -90,10 +90,9 @@ impl Arena {
     pub(super) fn admit(&self, bytes: usize) -> Result<(), CapacityError> {
         let limit = self.limit.load(Relaxed);
         let is_in_a_chunk = || self.open_chunks().iter().any(|open| open.room >= bytes);
-        match limit.checked_sub(self.used()) {
-            Some(left) if bytes <= left || is_in_a_chunk() => Ok(()),
-            _ => Err(CapacityError::MemoryLimit { limit }),
-        }
+        let fits = bytes <= limit.saturating_sub(self.used()) || is_in_a_chunk();
+        fits.then_some(())
+            .ok_or(CapacityError::MemoryLimit { limit })
     }
 
     /// The one with less room comes first.
@@ -146,10 +145,16 @@ impl Arena {
         let needed = size_of::<Chunk>().next_multiple_of(request.align()) + request.size();
         let wanted = if self.newest.load(Relaxed).is_null() {
             FIRST_CHUNK
-        } else if used.max(needed) < HUGE_PAGE {
+        } else if used < HUGE_PAGE {
             (used / 4).max(SMALLEST_LATER_CHUNK)
         } else {
-            needed.max(used / 16).next_multiple_of(HUGE_PAGE)
+            (used / 16).next_multiple_of(HUGE_PAGE)
+        };
+        // Requests this large would leave much of each chunk unused, so each gets one of its own size.
+        let wanted = if needed > (wanted / 8).max(HUGE_PAGE / 16) {
+            needed
+        } else {
+            wanted
         };
         let left = self.limit.load(Relaxed).saturating_sub(used);
         let size = wanted.min(left).max(needed);

@@ -72,8 +72,10 @@ impl<T> Cells<T> {
         unsafe { NonNull::new_unchecked(self.current().1.get_unchecked(position).load(Relaxed)) }
     }
 
-    pub(in crate::engine) fn iter(&self) -> impl Iterator<Item = NonNull<T>> {
-        self.current().1.iter().filter_map(Self::read)
+    /// The pointers that are set, with their positions.
+    pub(in crate::engine) fn iter(&self) -> impl Iterator<Item = (usize, NonNull<T>)> {
+        let cells = self.current().1.iter().enumerate();
+        cells.filter_map(|(position, cell)| Some((position, Self::read(cell)?)))
     }
 
     /// Sets the cell unless it is set, and returns the pointer that stays.

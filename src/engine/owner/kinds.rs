@@ -126,13 +126,10 @@ impl Kinds {
         }))
     }
 
-    pub(crate) fn freeze(self) -> FrozenKinds {
+    pub(crate) fn freeze(mut self) -> FrozenKinds {
         self.set_locking(true);
+        self.end_plain_maps();
         FrozenKinds(Arc::new(self))
-    }
-
-    pub(crate) fn arena(&self) -> &Arena {
-        &self.arena
     }
 
     pub(crate) fn has_base(&self) -> bool {
@@ -251,6 +248,10 @@ unsafe impl Owner for Kinds {
     #[inline(always)]
     fn mode(&self) -> &Mode {
         &self.mode
+    }
+
+    fn arena(&self) -> &Arena {
+        &self.arena
     }
 
     fn indexes(&self) -> impl Iterator<Item = &Index> {

@@ -41,10 +41,6 @@ impl<T: ?Sized + Shape> Single<T> {
         self.table = Self::new_table(0, self.arena().successor());
     }
 
-    pub(crate) fn arena(&self) -> &Arena {
-        self.table.index().heap().arena()
-    }
-
     #[inline(always)]
     pub(crate) fn table(&self) -> &Table<T> {
         // SAFETY: `new_table` made it for `T`.
@@ -90,6 +86,10 @@ unsafe impl<T: ?Sized> Owner for Single<T> {
     #[inline(always)]
     fn mode(&self) -> &Mode {
         &self.mode
+    }
+
+    fn arena(&self) -> &Arena {
+        self.table.index().heap().arena()
     }
 
     fn indexes(&self) -> impl Iterator<Item = &Index> {

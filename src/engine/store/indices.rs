@@ -24,7 +24,7 @@ pub(super) struct Indices(AtomicU32);
 /// The indices that one thread has claimed and not yet used.
 pub(in crate::engine) struct IndexBlock {
     pub(super) indices: Range<u32>,
-    /// The two pages hold those of `indices` that are below this, which is never above their end.
+    /// `marks` and `records` are the pages of the indices from the next one up to this.
     ready_end: u32,
     claimed: u32,
     pub(super) marks: MarkPage,

@@ -13,7 +13,7 @@ pub(super) const MARKS_PER_PAGE: u32 = if MODELLED { 2 } else { 256 };
 
 pub(super) const UNUSED: u32 = 0;
 pub(super) const TENTATIVE: u32 = 1;
-/// For a sized value. No other value has a locator below this.
+/// The mark of a sized entry. That of any other entry is its locator, which is larger.
 pub(super) const COMMITTED: u32 = 2;
 
 /// What is known of an index.

@@ -56,7 +56,10 @@ impl SpaceCell {
     #[inline(always)]
     unsafe fn with<R>(&self, work: impl FnOnce(&mut SpaceBlock) -> R) -> R {
         // SAFETY: the caller's promise.
-        self.0.with_mut(|block| work(unsafe { &mut *block }))
+        self.0.with_mut(
+            #[inline(always)]
+            |block| work(unsafe { &mut *block }),
+        )
     }
 
     /// Takes back the room of a record. It is kept if it rejoins the block, or is larger than that.

@@ -39,15 +39,18 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
             // Hashing text apart from comparing it mispredicts its length twice.
             let hashes_first = prefetches || !Hash32::is_unobservable::<T, S>();
             group.clear();
-            while group.len() < wanted
-                && let Some(value) = values.next()
-            {
-                let hash = hashes_first.then(
-                    #[inline(always)]
-                    || Hash32::of(Key::new(value), hasher),
-                );
-                group.push((value, hash));
-            }
+            group.extend(values.by_ref().take(wanted).map(
+                #[inline(always)]
+                |value| {
+                    (
+                        value,
+                        hashes_first.then(
+                            #[inline(always)]
+                            || Hash32::of(Key::new(value), hasher),
+                        ),
+                    )
+                },
+            ));
             if prefetches {
                 self.prefetch(&group);
             }

@@ -155,7 +155,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         };
         match self.publish(worker, absence, hash, self.draft(source, worker)?) {
             Ok(entry) => Ok(entry),
-            // If it was refused, it is refused again there.
+            // The loop meets any refusal of the memory limit again, and reports it.
             Err(Unpublished { draft, .. }) => {
                 Ok(self.publish_or_find(worker, hash, draft, &is_same)?)
             }

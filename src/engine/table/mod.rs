@@ -216,7 +216,10 @@ impl<T: ?Sized + Shape> Table<T> {
             .layers()
             .find(|layer| layer.raw.store.first_index() <= index)?;
         let mut found = None;
-        if matches!(layer.store().mark(index), Mark::Tentative) {
+        if point!(
+            "is-tentative",
+            matches!(layer.store().mark(index), Mark::Tentative)
+        ) {
             // SAFETY: these locators are in the layer's trie.
             let mut entries = layer
                 .raw

@@ -8,6 +8,7 @@ use super::rejected::Rejected;
 use super::{Entry, Table};
 use crate::engine::hash::{Hash32, Key, Run};
 use crate::engine::index::{Absence, AnyPlace, InPlainMap, InTrie, Index, Mode, Place, Request};
+use crate::engine::memory::Arena;
 use crate::engine::store::{Locator, Shape};
 use crate::engine::sync::point;
 
@@ -45,6 +46,22 @@ pub(crate) unsafe trait Owner: Sized {
     /// Turns locking on, or off for the calling thread.
     fn set_locking(&self, locking: bool) {
         request(self, if locking { Request::On } else { Request::Off });
+    }
+
+    /// Moves every plain map's words to its trie, and frees the map.
+    fn end_plain_maps(&mut self) {
+        // SAFETY: the trait's promise, and the borrow is mutable.
+        (self.indexes()).for_each(|index| unsafe { index.end_plain_maps(self.mode()) });
+    }
+
+    fn arena(&self) -> &Arena;
+
+    /// Plain maps start again, so that they keep to their share of the limit.
+    fn set_memory_limit(&mut self, bytes: Option<usize>) {
+        if bytes.is_some() {
+            self.end_plain_maps();
+        }
+        self.arena().set_limit(bytes);
     }
 
     /// Turns locking on if it is off for another thread, as any lookup does.

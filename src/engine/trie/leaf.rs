@@ -190,7 +190,7 @@ impl<'trie> Leaf<'trie> {
     /// fit, in leaves that were just reset and that no other thread can change.
     pub(super) fn fill(leaves: [Self; 2], bit: u32, words: &[Word]) {
         let mask = leaves[0].slot_mask.max(leaves[1].slot_mask);
-        // For each leaf and bucket, its number of words. The first slot's position leads to both.
+        // A bucket's number of words so far is at the position of its first slot, plus one in the second leaf.
         let mut fills: SmallVec<u8, FULL_SLOTS> = smallvec::from_elem(0, mask + BUCKET_SLOTS);
         let fills = fills.as_mut_slice();
         let mut try_step = |word: Word, step| {

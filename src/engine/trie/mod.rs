@@ -17,8 +17,8 @@
 //! - **T5. Reuse.** A thread pins the epoch before it freezes a full-size leaf. Once replaced, that leaf
 //!   is reused when the epoch has advanced past every such pin.
 //! - **T6. Stale threads.** Lookups and inserts never pin. A leaf is reused only as a leaf of the same
-//!   trie and size, every write to it is a `Release` store, and it only ever holds published words. No
-//!   two leaves have the same node's address. So a stale lookup finds a real entry or proves nothing,
+//!   trie and size, every write to it is a `Release` store or a CAS, and it only ever holds published
+//!   words. No two leaves have the same node's address. So a stale lookup finds a real entry or proves nothing,
 //!   and a stale CAS fails.
 
 mod bucket;
@@ -68,7 +68,7 @@ pub(super) struct Trie {
 pub(super) struct Vacancy<'trie> {
     node: &'trie Node,
     end: ProbeEnd<'trie>,
-    /// Whether the directory led straight there.
+    /// Whether the directory's hints were up to date.
     was_hinted: bool,
 }
 
@@ -157,7 +157,10 @@ impl Trie {
     ) -> Option<Result<Locator, Vacancy<'_>>> {
         let (hinted_node, hinted_leaf) = self.directory().hints(hash);
         let node = hinted_node.live(hash);
-        let was_hinted = ptr::eq(node, hinted_node) && node.leaf().first() == hinted_leaf.first();
+        // An oversized leaf is never hinted.
+        let is_hintable = node.leaf().buckets() == hinted_leaf.buckets();
+        let was_hinted = ptr::eq(node, hinted_node)
+            && (!is_hintable || node.leaf().first() == hinted_leaf.first());
         match node.leaf().probe(hash, is_match) {
             Err(_) if point!("node-replaced", node.branch().is_some()) => None,
             found => Some(found.map_err(|end| Vacancy {

@@ -18,8 +18,8 @@ type Ticket = Arc<AtomicBool>;
 /// One thread's spare leaves of one trie. Being private to it, the list has no ABA problem.
 #[derive(Default)]
 pub(in crate::engine) struct Spares {
-    /// Full-size leaves only. Smaller ones add up to less than one of those, and larger ones to
-    /// less than their successor.
+    /// Full-size leaves only. Leaves of other sizes at least double as they are replaced, so little
+    /// memory is lost with them.
     replaced: VecDeque<(NonNull<Bucket>, Option<Ticket>)>,
 }
 
