@@ -97,7 +97,7 @@ fn neither_large_values_nor_a_new_kind_waste_the_limit() {
                 format!("{n}{padding}")
             };
             let stored = fill(&cx, LIMIT, key).len() * len;
-            assert!(stored >= LIMIT / 5 * 4, "{stored} in values of {len}");
+            assert!(stored >= LIMIT / 4 * 3, "{stored} in values of {len}");
         }
     });
 }

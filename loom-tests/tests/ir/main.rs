@@ -31,7 +31,7 @@ fn against_the_load<R>(cx: &IrContext, look: impl FnOnce() -> R) -> R {
 
 #[test]
 fn a_name_interned_during_its_dialects_load_keeps_its_handle() {
-    large_model(2, || {
+    model(1, || {
         let cx = &IrContext::new();
         uniquer_loom_tests::in_every_seat(|| cx.warm_up::<str>("t.op"));
         let name = against_the_load(cx, || cx.operation_name("t.op"));

@@ -9,7 +9,7 @@ use crate::{KindOf, Prize, cold_table, context, lost, table};
 in_both_forms!(same_key, different_keys, first_use_of_a_kind);
 
 fn same_key<T: ?Sized + Form>() {
-    large_model(2, || {
+    large_model(3, || {
         let (table, key) = (cold_table::<T>(), Key::at(0, 0));
         let (first_won, second_won) = race(|| table.intern(key), || table.intern(key));
         sometimes("the first wins", first_won && lost(Prize::Slot));

@@ -200,7 +200,7 @@ impl Index {
         work: impl FnOnce(&mut super::store::IndexBlock) -> R,
     ) -> R {
         // SAFETY: the caller's promise.
-        unsafe { self.with_worker(mode, |worker| worker.shared().with_indices(work)) }
+        unsafe { self.with_worker(mode, |worker| work(worker.shared().indices().deref())) }
     }
 
     /// The published locators of inserts that have not yet lowered their flags.
@@ -217,11 +217,16 @@ impl Index {
 
     pub(super) fn len(&self) -> usize {
         let count = |worker: &Worker| {
-            let before = worker.status();
-            let is_published = self.published(before.1).is_some();
-            // If the worker has moved on meanwhile, its own count says how that insert ended.
-            let now = worker.status();
-            now.0 + u64::from(point!("count-pending", is_published && now == before))
+            let status @ (finished, pending) = worker.status();
+            // After a failed insert, another worker can publish the same word. So this one must still have it.
+            if point!(
+                "count-pending",
+                self.published(pending).is_some() && worker.status() == status
+            ) {
+                return finished + 1;
+            }
+            // The word may be a later insert's, and the count is then higher than the one read with it.
+            worker.status().0
         };
         self.workers().map(count).sum::<u64>() as usize
     }

@@ -79,32 +79,27 @@ impl Index {
             return unpublished(draft, None);
         }
 
+        let indices = worker.shared().indices();
         // SAFETY: this is the worker's permit, and the block is its store's.
         let offered = unsafe {
-            worker.shared().with_indices(
+            let block = indices.deref();
+            if point!("is-alone", permit.is_alone()) && !store.erased().is_last(block) {
+                point!(
+                    "take-last-block",
+                    self.take_last_block(worker, block, store.erased())
+                );
+            }
+            if let Err(refusal) = store.ready(block, &self.heap) {
+                return unpublished(draft, Some(refusal));
+            }
+            draft.offer(
+                store,
+                block,
                 #[inline(always)]
-                |block| {
-                    if point!("is-alone", permit.is_alone()) && !store.erased().is_last(block) {
-                        point!(
-                            "take-last-block",
-                            self.take_last_block(worker, block, store.erased())
-                        );
-                    }
-                    if let Err(refusal) = store.ready(block, &self.heap) {
-                        return Err((draft, Some(refusal)));
-                    }
-                    draft
-                        .offer(
-                            store,
-                            block,
-                            #[inline(always)]
-                            |locator| {
-                                let word = Word::new(hash, locator);
-                                flag.announce(word);
-                                place.fill(permit, word)
-                            },
-                        )
-                        .map_err(|draft| (draft, None))
+                move |locator| {
+                    let word = Word::new(hash, locator);
+                    worker.announce(word);
+                    place.fill(permit, word)
                 },
             )
         };
@@ -114,10 +109,7 @@ impl Index {
                 _ = place.upkeep(permit, hash, true);
                 Ok(entry)
             }
-            Err((draft, refusal)) => unpublished(
-                draft,
-                refusal.or_else(|| place.upkeep(permit, hash, false).err()),
-            ),
+            Err(draft) => unpublished(draft, place.upkeep(permit, hash, false).err()),
         }
     }
 
@@ -137,13 +129,12 @@ impl Index {
             .workers()
             .filter(|&other| !ptr::eq(other, worker.shared()))
         {
-            let swap_if_last = |theirs: &mut IndexBlock| {
-                if store.is_last(theirs) {
-                    mem::swap(block, theirs);
-                }
-            };
+            let theirs = other.indices();
             // SAFETY: the caller's promise.
-            unsafe { other.with_indices(swap_if_last) };
+            let theirs = unsafe { theirs.deref() };
+            if store.is_last(theirs) {
+                mem::swap(block, theirs);
+            }
         }
     }
 

@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use super::plain::Plain;
 use crate::engine::store::{IndexBlock, SpaceCell};
-use crate::engine::sync::{Acquire, AtomicU64, Relaxed, Release, UnsafeCell, point, spin_until};
+use crate::engine::sync::{
+    Acquire, AtomicU64, MutPtr, Relaxed, Release, UnsafeCell, point, spin_until,
+};
 use crate::engine::trie::{Spares, Word};
 
 #[derive(Default)]
@@ -46,16 +48,10 @@ impl Worker {
         (progress / 2, unsafe { Word::from_bits(pending) })
     }
 
-    /// # Safety
-    /// The caller has a permit as this worker, or is alone (M5). `work` runs no user code, and does not
-    /// come back to this worker's block.
+    /// A thread may use this if it has a permit as this worker, or is alone (M5).
     #[inline(always)]
-    pub(super) unsafe fn with_indices<R>(&self, work: impl FnOnce(&mut IndexBlock) -> R) -> R {
-        // SAFETY: the caller's promise rules out every other use of the cell.
-        self.indices.with_mut(
-            #[inline(always)]
-            |block| work(unsafe { &mut *block }),
-        )
+    pub(super) fn indices(&self) -> MutPtr<IndexBlock> {
+        self.indices.get_mut()
     }
 
     /// # Safety
@@ -97,12 +93,24 @@ impl<'seat> OwnWorker<'seat> {
         let worker = self.0;
         // Relaxed: this thread, or the seat's last holder, wrote it.
         let progress = worker.progress.load(Relaxed);
-        let flag = BusyFlag { worker, progress };
-        point!("pending-cleared", flag.set_pending(0));
+        point!("pending-cleared", self.set_pending(0));
         worker
             .progress
             .store(progress + 1, point!("flag-up-release", Release));
-        flag
+        BusyFlag { worker, progress }
+    }
+
+    /// Tells readers of the word that is about to be published under the raised flag.
+    #[inline(always)]
+    pub(super) fn announce(self, word: Word) {
+        self.set_pending(word.to_bits());
+    }
+
+    #[inline(always)]
+    fn set_pending(self, bits: u64) {
+        self.0
+            .pending
+            .store(bits, point!("pending-release", Release));
     }
 
     pub(super) fn with_spares<R>(self, work: impl FnOnce(&mut Spares) -> R) -> R {
@@ -134,19 +142,6 @@ pub(super) struct BusyFlag<'worker> {
 }
 
 impl BusyFlag<'_> {
-    /// Tells readers of the word that is about to be published.
-    #[inline(always)]
-    pub(super) fn announce(&self, word: Word) {
-        self.set_pending(word.to_bits());
-    }
-
-    #[inline(always)]
-    fn set_pending(&self, bits: u64) {
-        self.worker
-            .pending
-            .store(bits, point!("pending-release", Release));
-    }
-
     #[inline(always)]
     pub(super) fn count_entry(&mut self) {
         self.progress += 2;

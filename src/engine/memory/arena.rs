@@ -141,7 +141,7 @@ impl Arena {
 
     /// A chunk with room for `request`. Chunks grow with the arena, as far as the limit allows.
     fn next_chunk(&self, request: Layout) -> Layout {
-        let used = self.used();
+        let used = (self.used()).saturating_sub(self.used_by_plain_maps.load(Relaxed));
         let needed = size_of::<Chunk>().next_multiple_of(request.align()) + request.size();
         let wanted = if self.newest.load(Relaxed).is_null() {
             FIRST_CHUNK
@@ -156,7 +156,7 @@ impl Arena {
         } else {
             wanted
         };
-        let left = self.limit.load(Relaxed).saturating_sub(used);
+        let left = self.limit.load(Relaxed).saturating_sub(self.used());
         let size = wanted.min(left).max(needed);
         let align = if HAS_HUGE_PAGES && size >= HUGE_PAGE {
             HUGE_PAGE

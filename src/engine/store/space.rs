@@ -136,10 +136,14 @@ impl<T: ?Sized + Shape> Store<T> {
             let bytes = (units as usize).checked_mul(size);
             let layout = bytes.and_then(|bytes| Layout::from_size_align(bytes, size).ok());
             let layout = layout.ok_or(CapacityError::Storage)?;
-            heap.admit(layout.size()).map(|()| (units, layout))
+            heap.admit(layout.size()).map(|()| layout)
         };
-        let (len, layout) =
-            layout_of(block_len(units, block.claimed, size)).or_else(|_| layout_of(units))?;
+        let mut len = block_len(units, block.claimed, size);
+        // Near the memory limit, blocks shrink to what is left.
+        while len > units && layout_of(len).is_err() {
+            len = units.max(len / 2);
+        }
+        let layout = layout_of(len)?;
 
         let count = len.div_ceil(STRETCH);
         let claim = |claimed: u32| (claimed + count <= STRETCHES).then_some(claimed + count);

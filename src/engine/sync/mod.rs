@@ -96,8 +96,27 @@ mod primitives {
         }
 
         #[inline(always)]
+        pub(crate) fn get_mut(&self) -> MutPtr<T> {
+            MutPtr(self.0.get())
+        }
+
+        #[inline(always)]
         pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
             write(self.0.get())
+        }
+    }
+
+    /// Access to a cell, which loom takes to last until this is dropped.
+    pub(crate) struct MutPtr<T>(*mut T);
+
+    impl<T> MutPtr<T> {
+        /// # Safety
+        /// Nothing else uses the cell while the result does.
+        #[inline(always)]
+        #[expect(clippy::mut_from_ref, reason = "it is loom's signature")]
+        pub(crate) unsafe fn deref(&self) -> &mut T {
+            // SAFETY: the caller's promise.
+            unsafe { &mut *self.0 }
         }
     }
 
@@ -129,7 +148,7 @@ mod primitives {
 
 #[cfg(crossbeam_loom)]
 mod primitives {
-    pub(crate) use loom::cell::UnsafeCell;
+    pub(crate) use loom::cell::{MutPtr, UnsafeCell};
     pub(crate) use loom::sync::{Mutex, MutexGuard};
     pub(crate) use loom::thread::LocalKey;
 

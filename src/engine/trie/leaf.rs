@@ -1,6 +1,7 @@
 //! A leaf: a small open-addressed table of buckets.
 
 use std::alloc::Layout;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
@@ -188,17 +189,21 @@ impl<'trie> Leaf<'trie> {
 
     /// Puts the words with `bit` into the second leaf and the others into the first. They must
     /// fit, in leaves that were just reset and that no other thread can change.
-    pub(super) fn fill(leaves: [Self; 2], bit: u32, words: &[Word]) {
-        let mask = leaves[0].slot_mask.max(leaves[1].slot_mask);
+    pub(super) fn fill([low, high]: [Self; 2], bit: u32, words: &[Word]) {
+        let mask = low.slot_mask.max(high.slot_mask);
         // A bucket's number of words so far is at the position of its first slot, plus one in the second leaf.
         let mut fills: SmallVec<u8, FULL_SLOTS> = smallvec::from_elem(0, mask + BUCKET_SLOTS);
         let fills = fills.as_mut_slice();
         let mut try_step = |word: Word, step| {
-            let half = usize::from(word.hash().bits() & bit != 0);
-            let leaf = leaves[half];
+            let is_high = word.hash().bits() & bit != 0;
+            let leaf = Self {
+                first: select_unpredictable(is_high, high.first, low.first),
+                slot_mask: select_unpredictable(is_high, high.slot_mask, low.slot_mask),
+                ..low
+            };
+            let position = leaf.first_slot(word.hash(), step) + usize::from(is_high);
             // SAFETY: the leaf's mask is at most `mask`, and a bucket has two slots or more.
-            let fill =
-                unsafe { fills.get_unchecked_mut(leaf.first_slot(word.hash(), step) + half) };
+            let fill = unsafe { fills.get_unchecked_mut(position) };
             leaf.bucket(word.hash(), step)
                 .slots()
                 .get(usize::from(*fill))?

@@ -172,14 +172,17 @@ impl Trie {
     }
 
     /// As `probe`, for an `is_match` that runs no user code and so may be asked again.
+    #[inline(always)]
     pub(super) fn find(
         &self,
         hash: Hash32,
         mut is_match: impl FnMut(Locator) -> bool,
     ) -> Result<Locator, Vacancy<'_>> {
+        let mut found = self.probe_hinted(hash, &mut is_match);
         loop {
-            if let Some(found) = self.probe(hash, &mut is_match) {
-                return found;
+            match found {
+                Some(found) => return found,
+                None => found = self.probe(hash, &mut is_match),
             }
         }
     }
