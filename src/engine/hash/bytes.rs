@@ -91,10 +91,16 @@ impl<'a> Run<'a> {
         self.bytes
     }
 
-    /// Whether `key` is a run that two words do not cover.
+    /// Whether `key` is an unusually long run, or an empty one. Most names have up to 16 bytes, and most
+    /// lists up to 32.
     #[inline(always)]
     pub(in crate::engine) fn is_long<Q: ?Sized>(key: &Q) -> bool {
-        Self::is_type::<Q>() && !(1..=16).contains(&size_of_val(key))
+        let usual = if typeid::of::<Q>() == TypeId::of::<str>() {
+            16
+        } else {
+            32
+        };
+        Self::is_type::<Q>() && !(1..=usual).contains(&size_of_val(key))
     }
 
     #[inline(always)]

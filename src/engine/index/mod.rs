@@ -45,12 +45,15 @@ use self::worker::Worker;
 use super::hash::Hash32;
 use super::memory::{Cells, Heap};
 use super::store::Locator;
-use super::sync::{Acquire, AtomicPtr, Relaxed, point};
+use super::sync::{Acquire, AtomicBool, AtomicPtr, Relaxed, point};
 use super::trie::{Trie, Word};
 
 #[repr(C)]
 pub(crate) struct Index {
     trie: Trie,
+    /// Whether a hit looks at the mode first: while locking is off, until a plain map overflows. `Relaxed`,
+    /// since a wrong value only sends a lookup on to its search.
+    hits_need_mode: AtomicBool,
     /// The worker whose plain map is current, if there is one (M4).
     plain_worker: AtomicPtr<Worker>,
     /// By seat number.
@@ -63,6 +66,7 @@ impl Index {
     pub(super) fn new(capacity: usize, heap: Heap) -> Self {
         Self {
             trie: Trie::new(capacity, &heap),
+            hits_need_mode: AtomicBool::default(),
             plain_worker: AtomicPtr::default(),
             workers: Cells::default(),
             heap,
@@ -149,12 +153,12 @@ impl Index {
     }
 
     /// A published locator that probably belongs to `hash`, from one bucket of the plain map or the trie.
-    /// It finds none if the calling thread has to turn locking on, or if locking is off and this is
-    /// another copy of the library.
+    /// While hits need the mode, it finds none for a thread that has to turn locking on, or in another
+    /// copy of the library.
     #[inline(always)]
     pub(super) fn guess(&self, mode: &Mode, hash: Hash32) -> Option<Locator> {
         let mut plain_leaf = None;
-        if !mode.seems_on() {
+        if self.hits_need_mode.load(Relaxed) {
             let worker = self.plain_worker();
             if !mode.names_caller_in_this_copy() {
                 return None;

@@ -96,12 +96,6 @@ impl Mode {
         )
     }
 
-    /// This only chooses where to look first.
-    #[inline(always)]
-    pub(super) fn seems_on(&self) -> bool {
-        ModeWord(self.word.load(Relaxed)).is_on()
-    }
-
     /// As `names` for the calling thread, but it makes no call, and so is false in another copy of the library.
     #[inline(always)]
     pub(super) fn names_caller_in_this_copy(&self) -> bool {
@@ -172,6 +166,7 @@ impl Mode {
                     }
                     index.free_abandoned_maps(seat);
                 }
+                index.hits_need_mode.store(!locking, Relaxed);
             }
             // Release: pairs with `names`.
             self.named

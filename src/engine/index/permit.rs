@@ -9,7 +9,7 @@ use super::{Absence, Index, Mode, ModeWord, Place};
 use crate::CapacityError;
 use crate::engine::hash::Hash32;
 use crate::engine::store::{Draft, IndexBlock, Locator, RawStore, Record, Shape, Store};
-use crate::engine::sync::{Release, SeqCst, fence, point};
+use crate::engine::sync::{Relaxed, Release, SeqCst, fence, point};
 use crate::engine::trie::{Builder, Pin, Vacancy, Word};
 
 /// Proof that the mode word stays as it is, and that the thread may write to the index (M2). It lasts
@@ -280,6 +280,9 @@ impl Permit<'_> {
             } else {
                 plain.release(word, &index.heap);
             }
+            if !word.is_on() {
+                index.hits_need_mode.store(is_started, Relaxed);
+            }
             is_started
         })
     }
@@ -289,6 +292,7 @@ impl Permit<'_> {
         if !self.write_plain(|plain| plain.grow(&self.index.heap)) {
             // SAFETY: locking is off, so this thread is alone.
             unsafe { self.index.absorb_plain_map(self.mode, self.word) };
+            self.index.hits_need_mode.store(false, Relaxed);
         }
     }
 }
