@@ -1,9 +1,10 @@
 //! What a context costs apart from interning.
 
 use std::hint::black_box;
+use std::time::Instant;
 
 use dashmap::DashMap;
-use uniquer::Context;
+use uniquer::{Context, Interner};
 use uniquer_harness::plan::{Mode, Plan};
 use uniquer_harness::results::Row;
 use uniquer_harness::sample::time_calls;
@@ -69,7 +70,34 @@ pub fn measure(plan: &Plan) -> Vec<Row> {
             time_calls(plan.duration(), 1, run),
         )
     });
-    rows.collect()
+    let copies = [
+        ("a thousand", 1_000),
+        ("60,000", million.min(60_000)),
+        ("a million", million),
+    ];
+    let copies = copies
+        .into_iter()
+        .cycle()
+        .take(copies.len() * plan.rounds());
+    let copy = |(case, entries)| {
+        Row::cost(
+            "turning locking on after a fill",
+            case,
+            Role::Ours,
+            entries,
+            time_copy(entries),
+        )
+    };
+    rows.chain(copies.map(copy)).collect()
+}
+
+/// The nanoseconds to turn locking on, after that many values were interned with it off.
+fn time_copy(entries: usize) -> f64 {
+    let numbers = Interner::<usize>::with_locking(false);
+    (0..entries).for_each(|value| _ = numbers.intern(&value));
+    let start = Instant::now();
+    numbers.enable_thread_safe_locking();
+    start.elapsed().as_secs_f64() * 1e9
 }
 
 fn filled(entries: usize) -> Context {

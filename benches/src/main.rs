@@ -39,7 +39,7 @@ struct Options {
     /// Where results.csv and headline.svg go [default: target/benchmarks]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Also put the report in docs/benchmarks.md, and the data and the chart in docs/benchmarks.
+    /// Also put the summary in docs/benchmarks.md, and the cells, the data and the chart in docs/benchmarks.
     #[arg(long)]
     publish: bool,
     /// The orders with which the benchmark starts itself to take one sample.
@@ -138,8 +138,12 @@ fn publish(results: &Results, report: &Report) -> Result<()> {
     let Report {
         summary, tables, ..
     } = report;
-    let body =
-        format!("\n{setup}\n![The headline ratios](benchmarks/headline.svg)\n\n{summary}{tables}");
+    let body = format!("\n{setup}\n![The headline ratios](benchmarks/headline.svg)\n\n{summary}");
+    let cells = format!(
+        "# Every cell\n\nThe benchmark's `--publish` writes this page. [Benchmarks](../benchmarks.md) gives the method.\n\n{}",
+        tables.replace("### ", "## ")
+    );
+    write(&path.with_extension("").join("cells.md"), &cells)?;
     write(
         &path,
         &format!("{before}{REPORT_START}{body}{REPORT_END}{after}"),

@@ -30,7 +30,9 @@ fn every_subject_passes_its_checks_and_the_report_follows_from_the_data() {
     let sources = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
     let measured = report(out.path(), &["--mode", "smoke", "--rust", sources]);
     for expected in [
-        "baselines included",
+        "locked baselines",
+        "| rust-lexing ",
+        "the same with Interned",
         "| ustr |",
         "| rodeo |",
         "| floor |",

@@ -3,6 +3,7 @@
 //! It is a crate of its own so that a change to the engine does not recompile the peers.
 
 mod bench;
+pub mod forest;
 pub mod key;
 pub mod load;
 pub mod memory;

@@ -18,9 +18,9 @@ use crate::workspace;
 pub enum Mode {
     /// A few seconds, which show that every subject works. The figures mean nothing.
     Smoke,
-    /// About two minutes.
+    /// A few minutes.
     Quick,
-    /// About nineteen minutes and 6 GB of memory, with tables of 15 million entries.
+    /// About half an hour and 6 GB of memory, with tables of 15 million entries.
     Full,
 }
 
@@ -47,13 +47,18 @@ pub enum Suite {
     Writes,
 }
 
-const RUST: &str = "rust-idents";
-const CPP: &str = "cpp-idents";
+const RUST: &str = "rust";
+const CPP: &str = "cpp";
 pub(crate) const HELD_OUT: &str = "held-out";
+/// What is made of a corpus. The load `rust-types`, say, is named after both.
+const USES: [&str; 4] = ["idents", "lexing", "types", "trees"];
 
-const SMOKE_LOADS: &str = "rust-idents long-100 structs-1k ints-1k lists-1k handles-1k";
-const QUICK_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m long-10k structs-skewed structs-1.5m ints-10k lists-10k handles-10k";
-const FULL_LOADS: &str = "rust-idents cpp-idents held-out names-100 names-10k names-1.5m names-15m long-10k long-1m \
+const SMOKE_LOADS: &str =
+    "rust-idents rust-lexing rust-types rust-trees long-100 structs-1k ints-1k lists-1k handles-1k";
+const QUICK_LOADS: &str = "rust-idents rust-lexing rust-types rust-trees cpp-idents held-out-idents names-100 names-10k names-1.5m \
+    long-10k structs-skewed structs-1.5m ints-10k lists-10k handles-10k";
+const FULL_LOADS: &str = "rust-idents rust-lexing rust-types rust-trees cpp-idents cpp-lexing \
+    held-out-idents held-out-lexing held-out-types held-out-trees names-100 names-10k names-1.5m names-15m long-10k long-1m \
     structs-skewed structs-1.5m ints-100 ints-10k ints-1m ints-15m lists-10k lists-1m handles-10k";
 /// The loads of the two suites that do not run on all of them, unless loads are named.
 const RACE_LOADS: &str = "names-10k names-1.5m structs-1.5m ints-10k";
@@ -65,6 +70,17 @@ pub(crate) const LARGE: usize = 1_000_000;
 /// From this many entries, a load runs fewer samples: no oversubscribed threads and no reads.
 pub(crate) const HUGE: usize = 10_000_000;
 
+/// The corpus and the use of a load that is made of real sources.
+fn real_parts(load: &str) -> Option<(&str, &str)> {
+    let is_real =
+        |(corpus, usage): &(_, _)| [RUST, CPP, HELD_OUT].contains(corpus) && USES.contains(usage);
+    load.rsplit_once('-').filter(is_real)
+}
+
+pub(crate) fn is_real(load: &str) -> bool {
+    real_parts(load).is_some()
+}
+
 /// The choice of what to measure.
 #[derive(Args, Debug)]
 pub struct Plan {
@@ -74,8 +90,9 @@ pub struct Plan {
     /// Only these suites.
     #[arg(long, value_enum, value_delimiter = ',')]
     suite: Vec<Suite>,
-    /// Only these loads: rust-idents, cpp-idents, held-out, or a family (names, long, structs,
-    /// ints, lists, handles) and a size, as in names-100, ints-1.5m or structs-skewed.
+    /// Only these loads: a corpus (rust, cpp, held-out) and its use (idents, lexing, types, trees), as in
+    /// rust-types; or a family (names, long, structs, ints, lists, handles) and a size, as in ints-1.5m or
+    /// structs-skewed.
     #[arg(long, value_delimiter = ',')]
     load: Vec<String>,
     /// Only these subjects. A final * matches any ending.
@@ -87,13 +104,13 @@ pub struct Plan {
     /// Samples per cell [default: as many as the mode has time for]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: Option<u16>,
-    /// The folder for rust-idents [default: the sources of the workspace's dependencies]
+    /// The corpus rust [default: the sources of the workspace's dependencies]
     #[arg(long, value_name = "FOLDER")]
     rust: Option<PathBuf>,
-    /// The folder for cpp-idents, which runs only if this is given.
+    /// The corpus cpp, whose loads run only if this is given.
     #[arg(long, value_name = "FOLDER")]
     cpp: Option<PathBuf>,
-    /// A folder of sources that no tuning has seen, for the load held-out.
+    /// The corpus held-out: Rust sources that no tuning has seen.
     #[arg(long, value_name = "FOLDER")]
     held_out: Option<PathBuf>,
 }
@@ -157,11 +174,13 @@ impl Plan {
         {
             ensure!(folder.is_dir(), "{} is not a folder", folder.display());
         }
-        let is_available =
-            |name: &str| !matches!(name, CPP | HELD_OUT) || self.folder(name).is_some();
+        let is_available = |name: &str| {
+            real_parts(name)
+                .is_none_or(|(corpus, _)| corpus == RUST || self.folder(corpus).is_some())
+        };
         for name in &self.load {
             ensure!(is_available(name), "`{name}` needs its folder: see --help");
-            if ![RUST, CPP, HELD_OUT].contains(&name.as_str()) {
+            if !is_real(name) {
                 name.parse::<Recipe>()?;
             }
         }
@@ -186,8 +205,8 @@ impl Plan {
         Ok(loads)
     }
 
-    fn folder(&self, load: &str) -> Option<&PathBuf> {
-        match load {
+    fn folder(&self, corpus: &str) -> Option<&PathBuf> {
+        match corpus {
             RUST => self.rust.as_ref(),
             CPP => self.cpp.as_ref(),
             HELD_OUT => self.held_out.as_ref(),
@@ -202,10 +221,18 @@ impl Plan {
         } else {
             200_000
         };
-        match self.folder(load) {
-            Some(folder) => load::identifiers(std::slice::from_ref(folder), calls),
-            None if load == RUST => load::identifiers(&workspace::dependency_folders()?, calls),
-            None => load::generate(&load.parse()?, calls),
+        let Some((corpus, usage)) = real_parts(load) else {
+            return load::generate(&load.parse()?, calls);
+        };
+        let folders = match self.folder(corpus) {
+            Some(folder) => vec![folder.clone()],
+            None => workspace::dependency_folders()?,
+        };
+        match usage {
+            "idents" => load::identifiers(&folders, calls),
+            "lexing" => load::source(&folders),
+            "types" => load::types(&folders),
+            _ => load::token_trees(&folders),
         }
     }
 
@@ -252,8 +279,23 @@ impl Plan {
             ) && is_among(INTERFACE_LOADS);
         let reads = enters(Suite::Reads, &[Ours, OursOff, Baseline, Concurrent, Single])
             && entries < HUGE
-            || enters(Suite::Interfaces, &[Interface, InterfaceOff]) && load == RUST;
+            || enters(Suite::Interfaces, &[Interface, InterfaceOff]) && load == "rust-idents";
         let races = enters(Suite::Race, &[Ours, Baseline, Concurrent]) && is_among(RACE_LOADS);
+
+        // In these loads a key makes many calls, so they have only a fill, its hits and a walk of any trees.
+        if let Some((_, usage @ ("lexing" | "types" | "trees"))) = real_parts(load) {
+            let is_shared = enters(Suite::Intern, &[Ours, Baseline, Concurrent]);
+            let is_alone = enters(Suite::Single, &[Ours, OursOff, Single]);
+            let task = |threads| match threads {
+                1 if reads && usage != "lexing" => Some((Task::InternAndRead, 1)),
+                _ => (is_shared || threads == 1 && is_alone).then_some((Task::Intern, threads)),
+            };
+            return self
+                .thread_counts(entries)
+                .into_iter()
+                .filter_map(task)
+                .collect();
+        }
 
         let mut tasks = Vec::new();
         for threads in self.thread_counts(entries) {
@@ -279,7 +321,10 @@ impl Plan {
     fn prepare<'a>(&self, load: &'a str, entrants: &[Entrant]) -> Result<Bench<'a>> {
         let built = self.build(load)?;
         let mut jobs = Vec::new();
-        for entrant in entrants.iter().filter(|entrant| entrant.kind == built.kind) {
+        for entrant in entrants
+            .iter()
+            .filter(|entrant| entrant.kind == built.kind.of_entrants())
+        {
             for (task, threads) in self.tasks(entrant, load, built.entries) {
                 let sample = Sample {
                     subject: entrant.name.clone(),
@@ -314,7 +359,7 @@ impl Plan {
         // The quick loads are the noisy ones, so they get the last of the time.
         let mut order: Vec<_> = (0..benches.len()).collect();
         order.sort_by_key(|&index| benches[index].round_time);
-        let limit = Duration::from_secs(if self.mode == Mode::Full { 1050 } else { 110 });
+        let limit = Duration::from_secs(if self.mode == Mode::Full { 1650 } else { 180 });
         for index in order.repeat(self.rounds() - 1) {
             let bench = &mut benches[index];
             if self.rounds.is_some()

@@ -9,7 +9,7 @@ use std::{env, io, mem};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::key::Stream;
+use crate::key::{KeyKind, Stream};
 use crate::load::{LONGEST_STREAM, Load};
 use crate::memory::Meter;
 use crate::results::Metric;
@@ -162,8 +162,12 @@ impl Sample {
     ) -> Result<Measurements> {
         let table = tables.last().expect("there is at least one table");
         let (present, handles) = (load.hits.take(SPOT_CHECKS), load.hits.take(RESOLVES));
-        let mut visited = 0;
         let duration = self.duration / 4;
+        if load.fill.kind == KeyKind::Programs {
+            let walk = per_call(self.duration, load.hits.len(), table.resolver(load.hits));
+            return Ok(vec![(Metric::Resolve, walk)]);
+        }
+        let mut visited = 0;
         let mut measurements = vec![
             (
                 Metric::Resolve,
@@ -171,7 +175,9 @@ impl Sample {
             ),
             (
                 Metric::Iterate,
-                time_calls(duration, load.entries, || visited = table.iterate()),
+                time_calls(duration, load.entries, || {
+                    visited = table.iterate().unwrap_or(0)
+                }),
             ),
         ];
         if let mut found @ Some(_) = table.find(present) {
@@ -202,13 +208,16 @@ pub fn run(orders: &str, entrants: &[Entrant]) -> Result<()> {
     // SAFETY: the file has no name, and the parent never writes to it after `Load::write`.
     let file = unsafe { memmap2::MmapOptions::new().populate().map(&io::stdin()) }?;
     let load = Load::read(&file);
-    let mut entrants = (entrants.iter()).filter(|entrant| entrant.kind == load.fill.kind);
+    let mut entrants =
+        (entrants.iter()).filter(|entrant| entrant.kind == load.fill.kind.of_entrants());
     let ordered = entrants
         .clone()
         .find(|entrant| entrant.name == sample.subject);
     let entrant = ordered.context("no such subject")?;
     let plain = entrants.find(|other| Some(other.role) == entrant.role.plain());
-    let measurements = sample.measure(entrant, plain, &load)?;
+    let mut measurements = sample.measure(entrant, plain, &load)?;
+    // They are per key so far. A load in which a key makes several calls measures only times.
+    (measurements.iter_mut()).for_each(|(_, value)| *value /= load.calls_per_key);
     println!("{}", serde_json::to_string(&measurements)?);
     Ok(())
 }

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::key::{Key, KeyKind, Stream};
+use crate::forest::{Forest, Planted};
+use crate::key::{Key, KeyKind, Stream, Value};
 
 /// An interner of `K`: a handle out, the value back.
-pub trait Subject<K: Key + ?Sized>: Sync + 'static {
+pub trait Subject<K: Value + ?Sized>: Sync + 'static {
     /// What interning returns.
     type Handle: Copy;
 
@@ -55,15 +56,41 @@ pub(crate) trait Table: Sync {
     /// Interns the keys and sums their handles.
     fn intern(&self, keys: Stream<'_>) -> u64;
     /// Counts the keys that are present.
-    fn find(&self, keys: Stream<'_>) -> Option<usize>;
+    fn find(&self, _keys: Stream<'_>) -> Option<usize> {
+        None
+    }
     /// Interns the keys, and returns a function that times resolving them some number of times.
     fn resolver<'a>(&'a self, keys: Stream<'_>) -> Box<dyn Fn(usize) -> Duration + 'a>;
     /// Whether every key's handle resolves to that key.
     fn round_trips(&self, keys: Stream<'_>) -> bool;
     /// Reads every value, and counts them.
-    fn iterate(&self) -> usize;
+    fn iterate(&self) -> Option<usize> {
+        None
+    }
     fn entries(&self) -> usize;
-    fn after_fill(&mut self);
+    fn after_fill(&mut self) {}
+}
+
+/// In a module of its own, so that the compiler sees one call site here and one in `Erased`.
+mod lexing {
+    use super::{Key, Stream, Subject};
+
+    /// Interns the identifiers of `source` from inside the scanning loop, and sums their handles.
+    #[inline(never)]
+    pub(super) fn pass<K: Key + ?Sized, S: Subject<K>>(
+        subject: &S,
+        source: Stream<'_>,
+        mut handles: Option<&mut Vec<S::Handle>>,
+    ) -> u64 {
+        let mut sum = 0_u64;
+        subject.intern_all(K::scan(source), |handle| {
+            sum = sum.wrapping_add(S::bits(handle));
+            if let Some(handles) = &mut handles {
+                handles.push(handle);
+            }
+        });
+        sum
+    }
 }
 
 struct Erased<K: ?Sized, S>(S, PhantomData<fn(&K)>);
@@ -81,12 +108,20 @@ impl<K: Key + ?Sized, S: Subject<K>> Erased<K, S> {
     }
 
     fn handles(&self, keys: Stream<'_>) -> Vec<S::Handle> {
+        if keys.kind == KeyKind::Source {
+            let mut handles = Vec::new();
+            lexing::pass(&self.0, keys, Some(&mut handles));
+            return handles;
+        }
         keys.singly().filter_map(|key| self.pass(key).1).collect()
     }
 }
 
 impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
     fn intern(&self, keys: Stream<'_>) -> u64 {
+        if keys.kind == KeyKind::Source {
+            return lexing::pass(&self.0, keys, None);
+        }
         self.pass(keys).0
     }
 
@@ -101,6 +136,8 @@ impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
 
     fn resolver<'a>(&'a self, keys: Stream<'_>) -> Box<dyn Fn(usize) -> Duration + 'a> {
         let handles = self.handles(keys);
+        // A subject may first have to make the copy that it reads from.
+        self.0.resolve_all(&[], |_| ());
         Box::new(move |laps| {
             let start = Instant::now();
             for _ in 0..laps {
@@ -115,19 +152,23 @@ impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
     }
 
     fn round_trips(&self, keys: Stream<'_>) -> bool {
-        let (mut expected, mut matches) = (K::read(keys), 0);
+        let expected: Vec<_> = match keys.kind {
+            KeyKind::Source => K::scan(keys).collect(),
+            _ => K::read(keys).collect(),
+        };
+        let (mut remaining, mut matches) = (expected.iter(), 0);
         self.0.resolve_all(&self.handles(keys), |value| {
-            matches += usize::from(expected.next() == Some(value));
+            matches += usize::from(remaining.next() == Some(&value));
         });
-        matches == keys.len()
+        matches == expected.len()
     }
 
-    fn iterate(&self) -> usize {
+    fn iterate(&self) -> Option<usize> {
         let (mut count, mut sum) = (0, 0_u64);
         self.0
             .visit(|value| (count, sum) = (count + 1, sum.wrapping_add(value.touch())));
         black_box(sum);
-        count
+        Some(count)
     }
 
     fn entries(&self) -> usize {
@@ -143,7 +184,7 @@ impl<K: Key + ?Sized, S: Subject<K>> Table for Erased<K, S> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
-    /// `Interner::intern` with locking on.
+    /// `intern` with locking on, or in a load of trees also `intern_ref`.
     Ours,
     /// `Interner::intern` with locking off.
     OursOff,
@@ -223,6 +264,18 @@ impl Entrant {
             lifetime: Lifetime::Owned,
             uses_global_allocator: true,
             make: Box::new(move |entries| Box::new(Erased(make(entries), PhantomData))),
+        }
+    }
+
+    /// An entrant for the loads of trees.
+    pub fn forest<F: Forest>(name: &str, role: Role, make: impl Fn() -> F + 'static) -> Self {
+        Self {
+            name: name.to_owned(),
+            role,
+            kind: KeyKind::Programs,
+            lifetime: Lifetime::Owned,
+            uses_global_allocator: true,
+            make: Box::new(move |_| Box::new(Planted(make()))),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod adapters;
 mod floor;
+mod forests;
 mod symbols;
 
 use std::hint::black_box;
@@ -13,6 +14,7 @@ use uniquer_harness::subject::{Entrant, Lifetime, Role, Subject};
 
 use self::adapters::{Batch, ByReference, Exclusive, Holds, Layered, Via};
 use self::floor::Floor;
+use self::forests::{WithIds, WithRefs};
 
 pub fn entrants() -> Vec<Entrant> {
     let mut entrants = Vec::new();
@@ -26,6 +28,13 @@ pub fn entrants() -> Vec<Entrant> {
     entrants.extend(calls_for_any_key::<str>().into_iter().flatten());
     entrants.extend(calls_for_any_key::<Node>().into_iter().flatten());
     entrants.extend(calls_for_one_key().into_iter().flatten());
+    entrants.extend([
+        Entrant::forest("uniquer", Role::Ours, || WithIds(context(true))),
+        Entrant::forest("uniquer-off", Role::OursOff, || WithIds(context(false))),
+        Entrant::forest("uniquer-ref", Role::Ours, || {
+            WithRefs(Box::leak(Box::new(context(true))))
+        }),
+    ]);
     entrants.extend(both_modes("symbol-table", symbols::Owned::new));
     entrants
         .push(Entrant::new("symbol", Role::Interface, || symbols::Global).living(Lifetime::Global));

@@ -236,6 +236,56 @@ mod tests {
         assert!(hashes.map(|hash| hash >> 24).collect::<HashSet<_>>().len() > 64);
     }
 
+    /// How far the keys are from filling 256 leaves, or 128 buckets, as evenly as random ones: the
+    /// chi-squared statistic over its expected value.
+    fn unevenness<K: std::hash::Hash>(hasher: &DefaultHashBuilder, keys: &[K]) -> f64 {
+        let (mut leaves, mut buckets) = ([0.0; 256], [0.0; 128]);
+        for key in keys {
+            let bits = Hash32::of(Key::new(key), hasher).bits() as usize;
+            leaves[bits >> 24] += 1.0;
+            buckets[bits / 8 % 128] += 1.0;
+        }
+        let statistic = |counts: &[f64]| {
+            let mean = keys.len() as f64 / counts.len() as f64;
+            counts
+                .iter()
+                .map(|count| (count - mean).powi(2))
+                .sum::<f64>()
+                / keys.len() as f64
+        };
+        statistic(&leaves).max(statistic(&buckets))
+    }
+
+    #[test]
+    fn patterned_keys_spread_like_random_ones_under_every_seed() {
+        fn check<K: std::hash::Hash>(pattern: &str, key: impl Fn(u64) -> K) {
+            let keys = Vec::from_iter((0..2048).map(key));
+            let mut rng = fastrand::Rng::with_seed(1);
+            let count = std::env::var("HASHER_SEEDS").map_or(100, |count| count.parse().unwrap());
+            for _ in 0..count {
+                let seeds = [rng.u64(..), rng.u64(..)];
+                // Random keys give 1, with a standard deviation of an eighth.
+                let unevenness = unevenness(&DefaultHashBuilder { seeds }, &keys);
+                assert!(unevenness < 2.0, "{pattern}: {unevenness} under {seeds:x?}");
+            }
+        }
+        check("consecutive", |n| n);
+        check("small", |n| n as u16);
+        check("addresses", |n| 0x7F00_0000_0000 + n * 64);
+        check("high bits", |n| n << 48);
+        check("equal halves", |n| n << 32 | n);
+        check("equal pair", |n| (n, n));
+        check("narrow equal pair", |n| (n as u32, n as u32));
+        check("grid", |n| (n / 64, n % 64));
+        check("three fields", |n| (n / 64, 7_u64, n % 64));
+        check("short names", |n| format!("v{n}"));
+        check("numbered names", |n| format!("variable_{n}"));
+        check("long names", |n| {
+            format!("{n}::a::long::common::suffix::of::a::path")
+        });
+        check("lists", |n| vec![n as u32; 1 + n as usize % 7]);
+    }
+
     #[test]
     fn every_field_of_a_key_counts() {
         let hasher = DefaultHashBuilder::default();

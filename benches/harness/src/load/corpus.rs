@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
@@ -16,9 +16,7 @@ fn split(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         .filter(|word| word.first().is_some_and(|first| !first.is_ascii_digit()))
 }
 
-/// The identifiers of the text files under `folders`, in source order within each file, with
-/// at most `calls` absent keys.
-pub(crate) fn identifiers(folders: &[PathBuf], calls: usize) -> Result<Built> {
+pub(super) fn shuffled_files(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in folders
         .iter()
@@ -31,10 +29,18 @@ pub(crate) fn identifiers(folders: &[PathBuf], calls: usize) -> Result<Built> {
     }
     // A large corpus is cut short, and should not be all from the front of the alphabet.
     fastrand::Rng::with_seed(1).shuffle(&mut paths);
+    Ok(paths)
+}
 
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Text files under `folders`, until they have enough identifiers.
+fn texts(folders: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
     let (mut texts, mut count) = (Vec::new(), 0);
-    for path in paths {
-        let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    for path in shuffled_files(folders)? {
+        let text = read(&path)?;
         if !text.contains(&0) {
             count += split(&text).count();
             texts.push(text);
@@ -44,7 +50,23 @@ pub(crate) fn identifiers(folders: &[PathBuf], calls: usize) -> Result<Built> {
         }
     }
     ensure!(count > 0, "no identifiers under {folders:?}");
+    Ok(texts)
+}
 
+/// The text files under `folders`, a line to a key.
+pub(crate) fn source(folders: &[PathBuf]) -> Result<Built> {
+    let text = texts(folders)?.join(&b'\n');
+    let lines = Keys::collect(text.split_inclusive(|&byte| byte == b'\n'), |line, out| {
+        out.extend(line)
+    })?;
+    let entries = split(&text).collect::<HashSet<_>>().len();
+    Built::repeating(KeyKind::Source, lines, split(&text).count(), entries)
+}
+
+/// The identifiers of the text files under `folders`, in source order within each file, with
+/// at most `calls` absent keys.
+pub(crate) fn identifiers(folders: &[PathBuf], calls: usize) -> Result<Built> {
+    let texts = texts(folders)?;
     let words = || {
         texts
             .iter()
@@ -60,6 +82,7 @@ pub(crate) fn identifiers(folders: &[PathBuf], calls: usize) -> Result<Built> {
         kind: KeyKind::Text,
         entries: words().collect::<HashSet<_>>().len(),
         copies: 1,
+        calls: fill.bounds.len() - 1,
         streams: [fill.clone(), fill, absent],
     })
 }

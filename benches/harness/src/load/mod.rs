@@ -1,6 +1,7 @@
 //! Loads: built once, stored in a temporary file, and mapped by the process of each sample.
 
 mod corpus;
+mod syntax;
 mod synthetic;
 
 use std::fs::File;
@@ -9,19 +10,22 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 
-pub(crate) use corpus::identifiers;
+pub(crate) use corpus::{identifiers, source};
+pub(crate) use syntax::{token_trees, types};
 pub(crate) use synthetic::{Recipe, generate};
 
 use crate::key::{KeyKind, Stream};
 
 /// The most keys in a stream that is not a fill of distinct keys.
 pub(crate) const LONGEST_STREAM: usize = 2_000_000;
-const KINDS: [KeyKind; 5] = [
+const KINDS: [KeyKind; 7] = [
     KeyKind::Text,
     KeyKind::Node,
     KeyKind::Integer,
     KeyKind::List,
     KeyKind::Handles,
+    KeyKind::Source,
+    KeyKind::Programs,
 ];
 
 /// A stream under construction.
@@ -47,6 +51,14 @@ impl Keys {
         }
         Ok(Self { bytes, bounds })
     }
+
+    fn stream(&self, kind: KeyKind) -> Stream<'_> {
+        Stream {
+            bytes: &self.bytes,
+            bounds: &self.bounds,
+            kind,
+        }
+    }
 }
 
 /// A load in memory.
@@ -55,8 +67,24 @@ pub(crate) struct Built {
     pub(crate) entries: usize,
     /// See [`Load::copies`].
     copies: usize,
+    /// The interning calls that the fill makes.
+    calls: usize,
     /// The fill, the hits and the absent keys.
     streams: [Keys; 3],
+}
+
+impl Built {
+    /// A load in which each key makes many calls, and whose hits repeat its fill.
+    fn repeating(kind: KeyKind, keys: Keys, calls: usize, entries: usize) -> Result<Self> {
+        let none = Keys::collect([(); 0], |(), _| ())?;
+        Ok(Self {
+            kind,
+            entries,
+            copies: 1,
+            calls,
+            streams: [keys.clone(), keys, none],
+        })
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -65,6 +93,7 @@ struct Header {
     kind: usize,
     entries: usize,
     copies: usize,
+    calls: usize,
     /// The lengths in bytes of each stream's two parts.
     lengths: [[usize; 2]; 3],
 }
@@ -78,6 +107,8 @@ pub(crate) struct Load<'a> {
     pub(crate) entries: usize,
     /// `hits` holds the keys of `fill` this many times over; 0 if it holds only some of them.
     pub(crate) copies: usize,
+    /// The interning calls that a key makes, on average.
+    pub(crate) calls_per_key: f64,
     pub(crate) fill: Stream<'a>,
     pub(crate) hits: Stream<'a>,
     pub(crate) absent: Stream<'a>,
@@ -97,6 +128,7 @@ impl<'a> Load<'a> {
                 .expect("every kind is listed"),
             entries: load.entries,
             copies: load.copies,
+            calls: load.calls,
             lengths: parts.map(|pair| pair.map(<[u8]>::len)),
         };
         let mut file = tempfile::tempfile()?;
@@ -128,6 +160,7 @@ impl<'a> Load<'a> {
         Self {
             entries: header.entries,
             copies: header.copies,
+            calls_per_key: header.calls as f64 / fill.len() as f64,
             fill,
             hits,
             absent,

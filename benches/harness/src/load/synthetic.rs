@@ -99,6 +99,7 @@ pub(crate) fn generate(recipe: &Recipe, calls: usize) -> Result<Built> {
         kind: recipe.kind,
         entries,
         copies,
+        calls: streams[0].bounds.len() - 1,
         streams,
     })
 }

@@ -11,6 +11,7 @@ use static_interner::{Equivalent, Intern};
 use string_interner::backend::Backend;
 use string_interner::{DefaultSymbol, Symbol as _};
 
+use super::forests::{Packs, Thin};
 use super::slot::{Hashing, Slot};
 use crate::subject::{Subject, address};
 
@@ -272,5 +273,18 @@ impl<E: Slot, H: Hasher + Default + Sync> Subject<E::Key> for StaticInterner<E, 
 
     fn bits(handle: Self::Handle) -> u64 {
         address(handle.deref_static())
+    }
+}
+
+impl<E: Slot<Key: Thin>, H: Hasher + Default + Sync> Packs<E::Key, u64> for StaticInterner<E, H> {
+    #[inline]
+    fn pack(handle: Self::Handle) -> u64 {
+        handle.deref_static().0.borrow().pack()
+    }
+
+    #[inline]
+    unsafe fn read(&self, packed: u64) -> &E::Key {
+        // SAFETY: the caller's promise.
+        unsafe { Thin::unpack(packed) }
     }
 }

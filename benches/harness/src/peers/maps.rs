@@ -1,4 +1,4 @@
-//! Concurrent maps used as sets. Both look first, and copy the key only on a miss.
+//! Concurrent maps used as sets. All look first, and copy the key only on a miss.
 
 use dashmap::DashMap;
 use papaya::ResizeMode;
@@ -71,6 +71,40 @@ impl<E: Slot, S: Hashing> Set for papaya::HashMap<E, (), S> {
     #[inline]
     fn visit(&self, each: impl FnMut(&E)) {
         self.pin().keys().for_each(each);
+    }
+
+    fn entries(&self) -> usize {
+        self.len()
+    }
+}
+
+pub(super) fn scc<E: Slot, S: Hashing>() -> OverArenas<scc::HashIndex<E, &'static E::Key, S>> {
+    OverArenas::new(scc::HashIndex::with_hasher(S::default()))
+}
+
+/// Of scc's maps, this is the one whose reads take no lock. Those give only the value, so that is the handle.
+impl<E: Slot, S: Hashing> Set for scc::HashIndex<E, &'static E::Key, S> {
+    type Slot = E;
+
+    fn interning(&self, store: impl Fn(&E::Key) -> E) -> impl FnMut(&E::Key) -> &'static E::Key {
+        let guard = scc::Guard::new();
+        move |key| {
+            self.peek(key, &guard).copied().unwrap_or_else(|| {
+                let slot = store(key);
+                let handle = slot.handle();
+                *self.entry_sync(slot).or_insert(handle).get()
+            })
+        }
+    }
+
+    fn finding(&self) -> impl Fn(&E::Key) -> bool {
+        let guard = scc::Guard::new();
+        move |key| self.peek(key, &guard).is_some()
+    }
+
+    #[inline]
+    fn visit(&self, mut each: impl FnMut(&E)) {
+        self.iter_sync(|slot, _| (each(slot), true).1);
     }
 
     fn entries(&self) -> usize {

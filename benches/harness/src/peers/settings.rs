@@ -10,7 +10,7 @@ use string_interner::backend::{BucketBackend, StringBackend};
 use super::locked::Shards;
 use super::slot::{Hashing, Inline, Pointer, Slot};
 use super::{Hasher, MUTEX_SHARDS, Std, for_any_key, for_text, maps};
-use crate::key::Node;
+use crate::key::{Key, Node};
 use crate::subject::Entrant;
 use crate::subject::Role::{Baseline, Concurrent, Single};
 
@@ -76,7 +76,7 @@ fn with_hasher<S: Hashing>(setting: &str) -> impl Iterator<Item = Entrant> {
     })
 }
 
-fn with_other_locks<E: Slot>() -> impl Iterator<Item = Entrant> {
+fn with_other_locks<E: Slot<Key: Key>>() -> impl Iterator<Item = Entrant> {
     let dashmap = |shards| {
         Entrant::new(&format!("dashmap/{shards}"), Concurrent, move || {
             maps::dashmap::<E, Hasher>(shards)

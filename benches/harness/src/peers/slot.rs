@@ -7,7 +7,8 @@ use bumpalo::Bump;
 use crossbeam_utils::CachePadded;
 use thread_local::ThreadLocal;
 
-use crate::key::Key;
+use super::forests::{Packs, Thin};
+use crate::key::Value;
 use crate::subject::{Subject, address};
 
 /// A hasher that a peer can be given.
@@ -22,7 +23,7 @@ impl Hashing for rustc_hash::FxBuildHasher {
 
 /// An element of a set. It hashes and compares as its key.
 pub(super) trait Slot: Borrow<Self::Key> + Hash + Eq + Send + Sync + 'static {
-    type Key: Key + ?Sized;
+    type Key: Value + ?Sized;
     /// The key, for a peer that owns its values.
     type Owned: Borrow<Self::Key> + Hash + Eq + Send + Sync;
 
@@ -37,7 +38,7 @@ pub(super) struct Pointer<K: ?Sized + 'static>(&'static K);
 /// A pointer beside a copy of its small key, which saves a hit one cache miss.
 pub(super) struct Inline<K: 'static>(K, &'static K);
 
-impl<K: Key + ?Sized> Slot for Pointer<K> {
+impl<K: Value + ?Sized> Slot for Pointer<K> {
     type Key = K;
     type Owned = Box<K>;
 
@@ -54,7 +55,7 @@ impl<K: Key + ?Sized> Slot for Pointer<K> {
     }
 }
 
-impl<K: Key + Copy> Slot for Inline<K> {
+impl<K: Value + Copy> Slot for Inline<K> {
     type Key = K;
     type Owned = K;
 
@@ -95,8 +96,8 @@ macro_rules! act_as_key {
     };
 }
 
-act_as_key!(Pointer, Key + ?Sized);
-act_as_key!(Inline, Key);
+act_as_key!(Pointer, Value + ?Sized);
+act_as_key!(Inline, Value);
 
 /// A set that threads or one owner can fill with slots.
 pub(super) trait Set: Sync + 'static {
@@ -130,14 +131,14 @@ impl<T> OverArenas<T> {
     }
 }
 
-impl<K: Key + ?Sized, T: Set<Slot: Slot<Key = K>>> Subject<K> for OverArenas<T> {
+impl<K: Value + ?Sized, T: Set<Slot: Slot<Key = K>>> Subject<K> for OverArenas<T> {
     type Handle = &'static K;
 
     fn interning(&self) -> impl FnMut(&K) -> &'static K {
         let arena = self.arenas.get_or_default();
         self.set.interning(move |key| {
             // SAFETY: an arena's values never move, and live until `self` is dropped. The set goes
-            // first, and the only other holders of handles are the loops in `subject`, which borrow
+            // first, and the only other holders of handles are the loops in `subject` and `forest`, which borrow
             // `self` for as long as they hold one.
             Slot::new(unsafe { &*std::ptr::from_ref(key.copy_into(arena)) })
         })
@@ -163,5 +164,18 @@ impl<K: Key + ?Sized, T: Set<Slot: Slot<Key = K>>> Subject<K> for OverArenas<T> 
 
     fn bits(handle: &'static K) -> u64 {
         address(handle)
+    }
+}
+
+impl<K: Thin + ?Sized, T: Set<Slot: Slot<Key = K>>> Packs<K, u64> for OverArenas<T> {
+    #[inline]
+    fn pack(handle: &'static K) -> u64 {
+        handle.pack()
+    }
+
+    #[inline]
+    unsafe fn read(&self, packed: u64) -> &K {
+        // SAFETY: the caller's promise.
+        unsafe { K::unpack(packed) }
     }
 }

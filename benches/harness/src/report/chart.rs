@@ -1,6 +1,6 @@
 //! The headline ratios as an SVG bar chart.
 
-use super::targets::Target;
+use super::leads::Lead;
 
 const WIDTH: usize = 760;
 const ROW: usize = 34;
@@ -9,11 +9,9 @@ const TOP: usize = 44;
 const LEFT: f64 = 350.0;
 const LONGEST: f64 = 350.0;
 
-pub(super) fn draw(targets: &[Target]) -> String {
-    let measured = targets.iter().filter(|target| !target.ratios.is_empty());
-    let bars: Vec<_> = measured
-        .filter_map(|target| Some((target.headline?, target.mean())))
-        .collect();
+pub(super) fn draw(leads: &[Lead]) -> String {
+    let headlines = leads.iter().filter(|lead| lead.is_headline);
+    let bars: Vec<_> = headlines.map(|lead| (&lead.name, lead.mean())).collect();
     let scale = LONGEST / bars.iter().map(|bar| bar.1).fold(1.0, f64::max);
     let bottom = TOP + ROW * bars.len();
     let (height, parity) = (bottom + 30, LEFT + scale);

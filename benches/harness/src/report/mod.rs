@@ -1,12 +1,12 @@
-//! The report: targets, losses, tables and a chart, all computed from the raw data.
+//! The report: leads, losses, tables and a chart, all computed from the raw data.
 
 mod cells;
 mod chart;
+mod leads;
 mod table;
-mod targets;
 
 use self::cells::Cell;
-use self::targets::{Goal, Target};
+use self::leads::Lead;
 use crate::results::Metric::{
     self, Absent, Cost, Drop, Fill, Hit, HottestLine, Iterate, Longest, Race, RelativeHit,
     Requested, Resident, Resolve, SharedWrites,
@@ -19,9 +19,9 @@ use crate::subject::Role::{
 
 /// A report in Markdown, in two parts, and its chart.
 pub struct Report {
-    /// Each target with its verdict, and the cells that fall short.
+    /// Our leads, and the interning that a concurrent peer does faster.
     pub summary: String,
-    /// Every figure.
+    /// Every loss and every figure.
     pub tables: String,
     /// The headline ratios, as SVG.
     pub chart: String,
@@ -31,11 +31,16 @@ impl Report {
     /// Reports on whatever was measured.
     pub fn new(results: &Results) -> Self {
         let cells = cells::reduce(&results.rows);
-        let targets = targets::all(&cells);
+        let leads = leads::over_the_best(&cells);
+        let summary = [
+            lead_table("Over the best of each cell", "comparison", &leads),
+            lead_table("`intern` over each peer", "peer", &leads::over_each(&cells)),
+            lost_interning(&cells),
+        ];
         Self {
-            summary: verdicts(&targets) + &shortfalls(&targets) + &losses(&cells),
-            tables: tables(&cells),
-            chart: chart::draw(&targets),
+            summary: summary.concat(),
+            tables: losses(&cells) + &tables(&cells),
+            chart: chart::draw(&leads),
         }
     }
 }
@@ -44,65 +49,51 @@ fn section(title: &str, note: &str, body: &str) -> String {
     format!("### {title}\n\n{note}\n\n{body}\n")
 }
 
-fn verdicts(targets: &[Target]) -> String {
+fn lead_table(title: &str, subject: &str, leads: &[Lead]) -> String {
     let mut lines = vec![
-        ["target", "goal", "verdict", "mean", "worst", "cells"]
+        [subject, "mean", "least", "cells"]
             .map(str::to_owned)
             .to_vec(),
     ];
-    for target in targets.iter().filter(|target| !target.ratios.is_empty()) {
-        let goal = match target.goal {
-            Goal::MeanAtLeast(bound) => format!("mean ≥ {bound}"),
-            Goal::EachAtLeast(bound) => format!("each ≥ {bound}"),
-            Goal::EachAtMost(bound) => format!("each ≤ {bound}"),
-        };
-        let verdict = if target.is_reached() {
-            "reached"
-        } else {
-            "**missed**"
-        };
-        let (mean, worst) = (
-            format!("{:.2}", target.mean()),
-            format!("{:.2}", target.worst()),
-        );
-        lines.push(vec![
-            target.name.clone(),
-            goal,
-            verdict.to_owned(),
+    lines.extend(leads.iter().map(|lead| {
+        let [mean, least] = [lead.mean(), lead.least()].map(|ratio| format!("{ratio:.2}"));
+        vec![
+            lead.name.replace('<', "\\<"),
             mean,
-            worst,
-            target.ratios.len().to_string(),
-        ]);
-    }
-    let note = format!(
-        "This run measured {} of the {} targets. Means are geometric.",
-        lines.len() - 1,
-        targets.len()
-    );
-    section("Targets", &note, &table::render(&lines, 3))
+            least,
+            lead.ratios.len().to_string(),
+        ]
+    }));
+    let note = "Their figure over ours, so above 1 we are ahead. Means are geometric.";
+    section(title, note, &table::render(&lines, 1))
 }
 
-/// The cells that break a bound. Those under a goal for the mean are among the losses.
-fn shortfalls(targets: &[Target]) -> String {
-    let mut list = String::new();
-    for target in targets
-        .iter()
-        .filter(|target| !matches!(target.goal, Goal::MeanAtLeast(_)) && !target.is_reached())
-    {
-        list += &format!("- {}\n", target.name);
-        list.extend(
-            target
-                .misses()
-                .map(|ratio| format!("  - {:.2}: {}\n", ratio.value, ratio.description)),
-        );
-    }
-    if list.is_empty() {
-        return list;
+/// A line for each load and measure in which a concurrent peer interns faster on some number of threads.
+fn lost_interning(cells: &[Cell<'_>]) -> String {
+    let mut lines = vec![
+        ["load", "measure", "threads: winner, and our lead"]
+            .map(str::to_owned)
+            .to_vec(),
+    ];
+    for group in cells.chunk_by(|a, b| (a.load, a.metric) == (b.load, b.metric)) {
+        let describe = |cell: &Cell<'_>| {
+            let rival = cell.best_of(&[Concurrent])?;
+            let lead = rival.value / cell.of("uniquer")?.value;
+            (lead < 1.0).then(|| format!("{}: {} {lead:.2}", cell.threads, rival.subject))
+        };
+        let (first, lost) = (&group[0], Vec::from_iter(group.iter().filter_map(describe)));
+        if matches!(first.metric, Fill | Hit | Race) && !lost.is_empty() {
+            lines.push(vec![
+                first.load.to_owned(),
+                cells::label(first.metric).to_owned(),
+                lost.join("; "),
+            ]);
+        }
     }
     section(
-        "Cells that miss a bound",
-        "The ratio, the cell and what it compares.",
-        &list,
+        "Where a concurrent peer interns faster",
+        "Losses in other measures, and to the baselines, are with the cells.",
+        &table::render(&lines, 3),
     )
 }
 
@@ -118,11 +109,7 @@ fn losses(cells: &[Cell<'_>]) -> String {
             .to_vec(),
     ];
     for (role, rivals) in contests {
-        // The peers' writes are a model, so there is no contest.
-        for cell in cells
-            .iter()
-            .filter(|cell| !matches!(cell.metric, SharedWrites | HottestLine))
-        {
+        for cell in cells {
             if let Some((ours, rival)) = cell.best_of(&[role]).zip(cell.best_of(rivals))
                 && rival.value < ours.value
             {
@@ -236,10 +223,10 @@ fn tables(cells: &[Cell<'_>]) -> String {
     );
     add(
         "Atomic writes to shared cache lines",
-        "Writes per call. Ours are counted; the peers' are a model, read from their sources.",
+        "Our writes per call, as a hook on each atomic operation counts them.",
         &[SharedWrites, HottestLine],
         &[Ours],
-        &|cells| table::by_cell(cells, Ours, &[], &[Concurrent, Baseline]),
+        &|cells| table::by_cell(cells, Ours, &[], &[]),
     );
     text
 }
@@ -271,35 +258,34 @@ a,9,2,papaya,concurrent,hit,5.0
     }
 
     #[test]
-    fn judges_targets_and_lists_losses() {
+    fn gives_leads_and_lists_losses() {
         let Report {
             summary,
             tables,
             chart,
         } = Report::new(&Results::from_csv(DATA).unwrap());
-        let mutex = "`intern` over the mutex, on two threads";
         assert!(
-            has_line(
-                &summary,
-                &[mutex, "mean ≥ 6", "**missed**", "2.50", "2.50", "2"]
-            ),
+            has_line(&summary, &["mutex", "2.50", "2.50", "2"]),
             "{summary}"
         );
         assert!(
-            has_line(
-                &summary,
-                &[
-                    "a, hit, 2 threads",
-                    "uniquer",
-                    "papaya",
-                    "10.0",
-                    "5.00",
-                    "0.50×"
-                ]
-            ),
+            has_line(&summary, &["papaya", "2.00", "0.50", "2"]),
             "{summary}"
         );
-        assert!(!summary.contains("a, fill"), "{summary}");
+        assert!(
+            has_line(&summary, &["a", "hit", "2: papaya 0.50"]),
+            "{summary}"
+        );
+        assert!(!summary.contains("| fill"), "{summary}");
+        let loss = [
+            "a, hit, 2 threads",
+            "uniquer",
+            "papaya",
+            "10.0",
+            "5.00",
+            "0.50×",
+        ];
+        assert!(has_line(&tables, &loss), "{tables}");
         assert!(
             has_line(
                 &tables,

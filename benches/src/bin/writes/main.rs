@@ -5,8 +5,6 @@
 
 #[cfg(uniquer_steps)]
 mod count;
-#[cfg(uniquer_steps)]
-mod model;
 
 #[cfg(uniquer_steps)]
 fn main() -> anyhow::Result<()> {
@@ -15,24 +13,17 @@ fn main() -> anyhow::Result<()> {
 
     let mut results = Results::default();
     for threads in [2, 4, 8, 16, 32, 64] {
-        let ours = ("uniquer", Role::Ours, count::count(threads));
-        let peers = model::peers(threads);
-        for (subject, role, writes) in [ours].into_iter().chain(peers) {
-            for (call, [all, hottest]) in ["hit", "insert"].into_iter().zip(writes) {
-                results.rows.extend(
-                    [(Metric::SharedWrites, all), (Metric::HottestLine, hottest)].map(
-                        |(metric, value)| Row {
-                            load: call.to_owned(),
-                            entries: count::ENTRIES,
-                            threads,
-                            subject: subject.to_owned(),
-                            role,
-                            metric,
-                            value,
-                        },
-                    ),
-                );
-            }
+        for (call, [all, hottest]) in ["hit", "insert"].into_iter().zip(count::count(threads)) {
+            let metrics = [(Metric::SharedWrites, all), (Metric::HottestLine, hottest)];
+            results.rows.extend(metrics.map(|(metric, value)| Row {
+                load: call.to_owned(),
+                entries: count::ENTRIES,
+                threads,
+                subject: "uniquer".to_owned(),
+                role: Role::Ours,
+                metric,
+                value,
+            }));
         }
     }
     print!("{}", results.to_csv()?);
