@@ -35,7 +35,7 @@ impl<T: ?Sized> Table<T> {
 #[cfg(crossbeam_loom)]
 #[derive(Default)]
 pub struct Memory {
-    cells: super::memory::Cells<usize>,
+    cells: super::memory::Cells<super::sync::AtomicU64>,
     heap: super::memory::Heap,
 }
 
@@ -49,21 +49,20 @@ impl Memory {
     }
 
     /// Sets a cell unless it is set, and returns the number that stays.
-    pub fn set(&self, position: usize, number: usize) -> usize {
-        // SAFETY: every cell points to a number in the heap.
-        unsafe {
-            self.cells
-                .set(position, self.heap.store(number), &self.heap)
-                .read()
-        }
+    pub fn set(&self, position: usize, number: u64) -> u64 {
+        let number = self.heap.store(super::sync::AtomicU64::new(number));
+        Self::read(self.cells.set(position, number, &self.heap))
     }
 
     /// The number in a cell.
-    pub fn get(&self, position: usize) -> Option<usize> {
-        // SAFETY: as in `set`.
-        self.cells
-            .get(position)
-            .map(|number| unsafe { number.read() })
+    pub fn get(&self, position: usize) -> Option<u64> {
+        self.cells.get(position).map(Self::read)
+    }
+
+    /// loom reports this if it is not ordered after the number's creation.
+    fn read(number: std::ptr::NonNull<super::sync::AtomicU64>) -> u64 {
+        // SAFETY: every cell points to a number in the heap.
+        unsafe { number.as_ref() }.load(super::sync::Relaxed)
     }
 }
 

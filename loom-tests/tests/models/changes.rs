@@ -36,7 +36,7 @@ fn two_enables() {
 
 #[test]
 fn enable_against_disable() {
-    model(2, || {
+    large_model(2, || {
         let (.., end) = race_changes(
             Context::enable_multithreading,
             Context::disable_multithreading,
@@ -74,7 +74,7 @@ fn two_external_pools() {
 
 #[test]
 fn external_pool_against_disable() {
-    model(2, || {
+    large_model(2, || {
         let (result, (), end) = race_changes(set_pool::<2>, Context::disable_multithreading);
         assert_eq!(result, Ok(()));
         assert_ne!(end, State::Multithreaded(1));
@@ -103,7 +103,7 @@ fn off_on_off_by_different_threads() {
 /// A thread's old plain map is still there when it becomes the owner again.
 #[test]
 fn an_owner_returns() {
-    model(3, || {
+    large_model(3, || {
         let (cx, old) = (context(Threading::Disabled), Key::at(0, 0));
         let table: KindOf<'_> = KindOf::warm(&cx, &[old]);
         race(

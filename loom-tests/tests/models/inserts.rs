@@ -14,7 +14,6 @@ fn same_key<T: ?Sized + Form>() {
         let (first_won, second_won) = race(|| table.intern(key), || table.intern(key));
         sometimes("the first wins", first_won && lost(Prize::Slot));
         sometimes("the second wins", second_won && lost(Prize::Slot));
-        sometimes("both make a page", lost(Prize::Cell));
         sometimes("both add a worker at once", lost(Prize::Array));
     });
 }

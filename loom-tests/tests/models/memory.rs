@@ -31,9 +31,10 @@ fn a_cell_is_set_while_the_array_grows() {
         memory.set(0, 10);
         let stayed = race(
             || memory.set(1, 11),
-            || (memory.set(2, 12), memory.set(1, 21)),
+            || (memory.get(1), memory.set(2, 12), memory.set(1, 21)),
         );
-        assert_eq!(stayed.0, stayed.1.1);
+        assert!(stayed.0 == stayed.1.2 && stayed.1.0.is_none_or(|seen| seen == stayed.0));
+        sometimes("both want one cell", lost(Prize::Cell));
         assert_eq!(
             [0, 1, 2].map(|position| memory.get(position)),
             [10, stayed.0, 12].map(Some)

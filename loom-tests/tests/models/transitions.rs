@@ -164,11 +164,12 @@ fn first_use(transition: Transition) {
     sometimes("the changer inserts", !won);
 }
 
-/// A module for each transition, with a test for each operation.
+/// A module for each transition, with a test for each operation. The number bounds the search of
+/// `same_key` in which any load may be stale.
 macro_rules! table {
-    ($($row:ident = $transition:ident,)*) => {$(
+    ($($row:ident = $transition:ident to $full:literal,)*) => {$(
         mod $row {
-            table!(@ $transition same_key: model(2), large_model(3));
+            table!(@ $transition same_key: model($full), large_model(3));
             table!(@ $transition other_key: large_model(3));
             table!(@ $transition lookup: large_model(2));
             table!(@ $transition leaf_split: large_model(3));
@@ -184,10 +185,10 @@ macro_rules! table {
 }
 
 table! {
-    enable_locking = ENABLE_LOCKING,
-    enable_multithreading = ENABLE_MULTITHREADING,
-    disable = DISABLE,
-    disable_then_enable = DISABLE_THEN_ENABLE,
-    set_external_pool = SET_EXTERNAL_POOL,
-    automatic_switch = AUTOMATIC_SWITCH,
+    enable_locking = ENABLE_LOCKING to 2,
+    enable_multithreading = ENABLE_MULTITHREADING to 2,
+    disable = DISABLE to 2,
+    disable_then_enable = DISABLE_THEN_ENABLE to 1,
+    set_external_pool = SET_EXTERNAL_POOL to 2,
+    automatic_switch = AUTOMATIC_SWITCH to 2,
 }

@@ -95,11 +95,9 @@ impl<'a> Run<'a> {
     /// lists up to 32.
     #[inline(always)]
     pub(in crate::engine) fn is_long<Q: ?Sized>(key: &Q) -> bool {
-        let usual = if typeid::of::<Q>() == TypeId::of::<str>() {
-            16
-        } else {
-            32
-        };
+        let is_text =
+            typeid::of::<Q>() == TypeId::of::<str>() || typeid::of::<Q>() == TypeId::of::<[u8]>();
+        let usual = if is_text { 16 } else { 32 };
         Self::is_type::<Q>() && !(1..=usual).contains(&size_of_val(key))
     }
 

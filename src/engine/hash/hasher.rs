@@ -96,7 +96,15 @@ impl DefaultHasher {
 
     #[inline(always)]
     pub(super) fn write_run(&mut self, run: Run<'_>) {
-        if self.block_bits != 0 {
+        // A slice writes its number of items first, which the run's length implies. At most four other
+        // numbers pass for that, so few keys collide by it.
+        let (number, len) = (self.block as usize, run.bytes().len());
+        let is_item_count = self.block_bits == usize::BITS
+            && (number == len)
+                | (number.wrapping_mul(2) == len)
+                | (number.wrapping_mul(4) == len)
+                | (number.wrapping_mul(8) == len);
+        if self.block_bits != 0 && !is_item_count {
             self.state = self.mixed_with_block();
         }
         // The length goes into the seed, where the key's bytes need not wait for it.

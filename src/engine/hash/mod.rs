@@ -48,15 +48,9 @@ impl Hash32 {
     pub(super) fn of<S: BuildHasher>(key: Key<'_, impl ?Sized + Hash>, hasher: &S) -> Self {
         let mut state = hasher.build_hasher();
         replay::hash_in_line(key, &mut state);
-        let hash = state.finish();
-        let mixed = if typeid::of::<S>() == TypeId::of::<DefaultHashBuilder>() {
-            // One multiplication by a seed leaves patterns in patterned keys under some seeds.
-            hash.wrapping_mul(SPREADER) >> u32::BITS
-        } else {
-            // The user's hasher may vary in its top bits only.
-            fold(hash, SPREADER)
-        };
-        Self(mixed as u32 | 1)
+        // A user's hasher may be weak in the bits that the trie uses. So is the default one's single
+        // multiplication, for patterned keys under one seed in a hundred.
+        Self::from_bits(fold(state.finish(), SPREADER) as u32)
     }
 
     /// Whether hashing a `Q` runs only the library's code, so that nobody can tell when it happens.

@@ -159,6 +159,8 @@ impl Index {
     pub(super) fn guess(&self, mode: &Mode, hash: Hash32) -> Option<Locator> {
         let mut plain_leaf = None;
         if self.hits_need_mode.load(Relaxed) {
+            // In a library, reading a thread-local is a call. This keeps its spills off the other path.
+            std::hint::cold_path();
             let worker = self.plain_worker();
             if !mode.names_caller_in_this_copy() {
                 return None;

@@ -32,42 +32,31 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
     where
         T: 'value,
     {
-        let mut group = ArrayVec::<(&T, Option<Hash32>), GROUP>::new();
+        let mut group = ArrayVec::<&T, GROUP>::new();
+        let mut hashes = ArrayVec::<Hash32, GROUP>::new();
         loop {
             let wanted = values.size_hint().0.clamp(1, GROUP);
-            let prefetches = wanted > 1 && self.table.index_end() >= PREFETCH_FROM;
-            // Hashing text apart from comparing it mispredicts its length twice.
-            let hashes_first = prefetches || !Hash32::is_unobservable::<T, S>();
             group.clear();
-            group.extend(values.by_ref().take(wanted).map(
+            group.extend(values.by_ref().take(wanted));
+            let prefetches = group.len() > 1 && self.table.index_end() >= PREFETCH_FROM;
+            let hash_of = {
                 #[inline(always)]
-                |value| {
-                    (
-                        value,
-                        hashes_first.then(
-                            #[inline(always)]
-                            || Hash32::of(Key::new(value), hasher),
-                        ),
-                    )
-                },
-            ));
-            if prefetches {
-                self.prefetch(&group);
-            }
-            for &(value, hash) in &group {
-                let id = self.intern::<_, Result<Id<T>, _>>(
-                    Copied(value),
-                    #[inline(always)]
-                    move |key| match hash {
-                        Some(hash) => hash,
-                        None => Hash32::of(key, hasher),
-                    },
-                )?;
-                if O::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
-                    // SAFETY: the table is this view's.
-                    self.table = unsafe { self.owner.own_table_over(self.table) };
+                |key: Key<'_, T>| Hash32::of(key, hasher)
+            };
+            // Hashing text apart from comparing it would mispredict its length twice.
+            if !prefetches && Hash32::is_unobservable::<T, S>() {
+                for &value in &group {
+                    each(self.intern_next(value, hash_of)?);
                 }
-                each(id);
+            } else {
+                hashes.clear();
+                hashes.extend(group.iter().map(|&value| hash_of(Key::new(value))));
+                if prefetches {
+                    self.prefetch(&hashes);
+                }
+                for (&value, &hash) in group.iter().zip(&hashes) {
+                    each(self.intern_next(value, move |_| hash)?);
+                }
             }
             if group.len() < wanted {
                 return Ok(());
@@ -75,9 +64,24 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
         }
     }
 
+    /// Interns `value`, and moves on to a scope's own table if that has made one.
+    #[inline(always)]
+    fn intern_next(
+        &mut self,
+        value: &T,
+        hash_of: impl FnOnce(Key<'_, T>) -> Hash32,
+    ) -> Result<Id<T>, CapacityError> {
+        let id = self.intern::<_, Result<Id<T>, _>>(Copied(value), hash_of)?;
+        if O::MAY_HAVE_BASE && id.index() >= self.table.index_end() {
+            // SAFETY: the table is this view's.
+            self.table = unsafe { self.owner.own_table_over(self.table) };
+        }
+        Ok(id)
+    }
+
     /// Starts loading each value's bucket, and then its record or the next bucket, twice over.
     #[inline(never)]
-    fn prefetch(self, group: &[(&T, Option<Hash32>)]) {
+    fn prefetch(self, hashes: &[Hash32]) {
         // In a scope, only the layer with more entries is prefetched.
         let size = |layer: &Table<T>| layer.index_end() - layer.raw.store.first_index();
         let table = match self.table.base() {
@@ -87,7 +91,7 @@ impl<T: ?Sized + InternClone, O: Owner> View<'_, T, O> {
         // A plain map is never this large.
         let trie = table.index().trie();
         let mut probes = ArrayVec::<(Hash32, usize), GROUP>::new();
-        for hash in group.iter().filter_map(|&(_, hash)| hash) {
+        for &hash in hashes {
             trie.prefetch(hash);
             probes.push((hash, 0));
         }

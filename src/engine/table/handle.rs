@@ -48,10 +48,9 @@ impl Stamp {
 /// assert_eq!(names.resolve(id), Ok("main"));
 /// assert!(others.resolve(id).is_err());
 /// ```
-#[repr(Rust, packed(4))]
 pub struct Id<T: ?Sized> {
-    /// The stamp above the index. One number is copied and compared in one step, and the low
-    /// alignment keeps the structs that hold it small.
+    /// The stamp above the index. One aligned number is copied and compared in one step. With a lower
+    /// alignment an enum's variants overlap it by halves, and reading it back whole stalls the processor.
     bits: NonZeroU64,
     invariant: PhantomData<fn(*const T) -> *const T>,
 }
