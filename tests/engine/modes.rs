@@ -36,7 +36,9 @@ fn any_lookup_or_intern_by_a_second_thread_turns_locking_on() {
         let [cx, base] = [(); 2].map(|()| context(false));
         cx.intern("known");
         base.intern("known");
-        for cx in [cx, base.freeze().scope()] {
+        let scope = base.freeze().scope();
+        scope.intern("own");
+        for cx in [cx, scope] {
             assert!(!cx.is_thread_safe_locking_enabled());
             on_other_thread(|| call(&cx));
             assert!(cx.is_thread_safe_locking_enabled());

@@ -161,8 +161,7 @@ fn is_crowded(node: &Node, passed: usize) -> bool {
 /// The buckets of the one leaf that would take over from `leaf`; two halves have as many in all.
 fn grown_size(leaf: Leaf<'_>) -> usize {
     match leaf.buckets() {
-        small if small < FULL_BUCKETS / 4 => FULL_BUCKETS / 4,
-        small @ ..FULL_BUCKETS => FULL_BUCKETS.min(small * 4),
+        small @ ..FULL_BUCKETS => (small * 4).clamp(FULL_BUCKETS / 4, FULL_BUCKETS),
         large => large * 2,
     }
 }
