@@ -3,6 +3,8 @@
 use std::error::Error;
 use std::fmt;
 
+use crate::Id;
+
 /// A new value did not fit. Nothing was stored, and everything stored earlier is intact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -38,17 +40,76 @@ impl fmt::Display for CapacityError {
 
 impl Error for CapacityError {}
 
-/// A handle came from another interner or context, from an ended scope, or from before a `clear`.
+/// A handle came from another interner or context, from an ended scope, or from before a `clear` or a
+/// `collect`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ForeignHandle;
 
 impl fmt::Display for ForeignHandle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the handle belongs to another interner, an ended scope or a cleared table")
+        write!(f, "the handle {BELONGS_ELSEWHERE}")
     }
 }
 
 impl Error for ForeignHandle {}
+
+const BELONGS_ELSEWHERE: &str =
+    "belongs to another interner, an ended scope, or a table that was cleared or collected";
+
+/// The type and the index of a handle, for a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HandleName {
+    /// The name of the value's type, for people to read.
+    pub type_name: &'static str,
+    /// The handle's [`index`](Id::index).
+    pub index: u32,
+}
+
+impl HandleName {
+    pub(crate) fn of<T: ?Sized>(id: Id<T>) -> Self {
+        Self {
+            type_name: std::any::type_name::<T>(),
+            index: id.index(),
+        }
+    }
+}
+
+impl fmt::Display for HandleName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Id<{}>({})", self.type_name, self.index)
+    }
+}
+
+/// Why the values that some roots reach could not be collected, imported, saved or loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TraceError {
+    /// A value did not fit.
+    Capacity(CapacityError),
+    /// This handle is not one of the owner that the values were to come from.
+    Foreign(HandleName),
+    /// This handle's value is a part of itself, through a cell or in damaged data.
+    Cycle(HandleName),
+}
+
+impl From<CapacityError> for TraceError {
+    fn from(error: CapacityError) -> Self {
+        Self::Capacity(error)
+    }
+}
+
+impl fmt::Display for TraceError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Capacity(error) => error.fmt(f),
+            Self::Foreign(name) => write!(f, "the handle {name} {BELONGS_ELSEWHERE}"),
+            Self::Cycle(name) => write!(f, "the value of {name} is a part of itself"),
+        }
+    }
+}
+
+impl Error for TraceError {}
 
 /// A symbol type was asked to adopt a table after it had started to use another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,5 +136,21 @@ pub(crate) fn or_panic<T, E: Error>(result: Result<T, E>) -> T {
     match result {
         Ok(value) => value,
         Err(error) => fail(error),
+    }
+}
+
+/// Unwraps what was found for `id`, with a message that names it.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn or_foreign<T: ?Sized, V>(found: Option<V>, id: Id<T>) -> V {
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn fail<T: ?Sized>(id: Id<T>) -> ! {
+        panic!("{}", TraceError::Foreign(HandleName::of(id)))
+    }
+    match found {
+        Some(value) => value,
+        None => fail(id),
     }
 }

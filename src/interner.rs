@@ -88,8 +88,8 @@ use crate::{
 /// assert_eq!(words.get_by("queue").unwrap().value().vowels, 4);
 /// ```
 pub struct Interner<T: ?Sized, S = DefaultHashBuilder> {
-    engine: Single<T>,
-    hasher: S,
+    pub(crate) engine: Single<T>,
+    pub(crate) hasher: S,
 }
 
 impl<T: ?Sized + Internable> Interner<T> {

@@ -10,9 +10,12 @@ mod header_key;
 mod interner;
 mod iter;
 mod methods;
+mod parts;
 #[cfg(feature = "serde")]
 mod saving;
+mod side_table;
 mod symbol;
+mod trace;
 
 pub use context::{Context, FrozenContext, ThreadPool, Threading, ThreadingError};
 #[cfg(any(crossbeam_loom, uniquer_steps))]
@@ -22,9 +25,15 @@ pub use engine::{
     Kind, KindUsage, Source,
 };
 pub use equivalent::Equivalent;
-pub use error::{CapacityError, ForeignHandle, TableInUse};
+pub use error::{CapacityError, ForeignHandle, HandleName, TableInUse, TraceError};
 pub use interner::Interner;
 pub use iter::Iter;
+#[cfg(feature = "serde")]
+pub use saving::Snapshot;
+pub use side_table::{IdMap, IdSet};
 #[doc(hidden)]
 pub use symbol::support as __symbol;
 pub use symbol::{OwnedSymbolType, Symbol, SymbolTable, SymbolType};
+pub use trace::{HandleOwner, Mapper, Printer, Schema, Trace, TraceKind};
+#[cfg(feature = "derive")]
+pub use uniquer_derive::Trace;

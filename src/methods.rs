@@ -21,7 +21,7 @@ macro_rules! reading_methods {
         /// The value of `id`. Indexing with `[]` is the form that panics.
         ///
         /// # Errors
-        /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear`.
+        /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear` or a `collect`.
         #[inline(always)]
         pub fn resolve<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Result<&T, ForeignHandle> {
             let interned = self.table().and_then(|table| table.resolve(id));
@@ -35,8 +35,7 @@ macro_rules! reading_methods {
         #[inline(always)]
         #[track_caller]
         pub fn interned<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Interned<'_, T> {
-            let interned = self.table().and_then(|table| table.resolve(id));
-            or_panic(interned.ok_or(ForeignHandle))
+            crate::error::or_foreign(self.table().and_then(|table| table.resolve(id)), id)
         }
 
         /// The handle whose [`index`](Id::index) is `index`, if there is one.
@@ -56,7 +55,7 @@ macro_rules! reading_methods {
             self.table().map_or(0, Table::<T>::len)
         }
 
-        /// A number above every index so far: the length for a side table.
+        /// A number above every index so far: the length for a `Vec` by index.
         pub fn index_bound<$($T: ?Sized + $Bound)?>(&self) -> u32 {
             self.table().map_or(0, Table::<T>::index_end)
         }
@@ -265,7 +264,7 @@ macro_rules! header_methods {
         #[inline(always)]
         pub fn try_intern_with_header<$($generics)*>(&self, header: H, items: &[I]) -> Result<Entry<'_, HeaderSlice<H, I>>, CapacityError> {
             let key = crate::header_key::HeaderKey { header, slice: items };
-            self.view().intern_consuming::<crate::header_key::HeaderKey<'_, H, I>, _, _>(key, &self.hasher, |key| (key.header, key.slice))
+            crate::parts::Parts::intern(key, self.view(), &self.hasher)
         }
     };
 }

@@ -1,5 +1,6 @@
-//! What the property tests share with the library's own tests and its fuzz target.
+//! What the property tests share with the library's own tests and its fuzz targets.
 
+pub mod graph;
 mod hashing;
 pub mod rogue;
 

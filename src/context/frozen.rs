@@ -9,7 +9,6 @@ use equivalent::Equivalent;
 use super::Context;
 use super::threading::Threads;
 use crate::engine::{FrozenKinds, Kinds, Owner, Table};
-use crate::error::or_panic;
 use crate::methods::reading_methods;
 use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, KindUsage};
 
@@ -36,7 +35,7 @@ use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, 
 /// ```
 #[derive(Clone)]
 pub struct FrozenContext<S = DefaultHashBuilder> {
-    kinds: FrozenKinds,
+    pub(crate) kinds: FrozenKinds,
     hasher: S,
     threads: Threads,
     locking: bool,

@@ -44,8 +44,8 @@ use crate::{
 /// assert_eq!(cx.len::<Ty>(), 2);
 /// ```
 pub struct Context<S = DefaultHashBuilder> {
-    kinds: Kinds,
-    hasher: S,
+    pub(crate) kinds: Kinds,
+    pub(crate) hasher: S,
     threads: Threads,
 }
 

@@ -26,7 +26,7 @@ pub(crate) use hash::same_items;
 pub use hash::{DefaultHashBuilder, DefaultHasher};
 #[cfg(feature = "serde")]
 pub(crate) use index::on_one_seat;
-pub(crate) use owner::{FrozenKinds, Kinds, Single};
+pub(crate) use owner::{FrozenKinds, Kinds, Lineage, Reader, Single};
 pub use owner::{Kind, KindUsage};
 pub use store::{HeaderSlice, InternClone, Internable, Source};
 pub use table::{Entry, Id, Interned};

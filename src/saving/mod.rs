@@ -1,12 +1,27 @@
-//! Saving and loading through serde. `docs/saving.md` describes the format.
+//! Saving and loading through serde. `docs/saving.md` describes the formats.
 
-mod load;
-mod save;
+mod interner;
+mod snapshot;
 pub(crate) mod symbols;
+mod value;
 
-const VERSION: u32 = 1;
+use serde::de::Error;
 
-/// The most unused indices before a run; a wider gap is bridged by empty runs. Data thus pays for
-/// the index space that it takes, and a loader can refuse a wild index without ever refusing a
-/// real table.
-const MAX_GAP: u32 = 32;
+pub use self::snapshot::Snapshot;
+
+fn required<T, E: Error>(element: Result<Option<T>, E>, name: &'static str) -> Result<T, E> {
+    element?.ok_or_else(|| E::missing_field(name))
+}
+
+fn check_version<E: Error>(
+    element: Result<Option<u32>, E>,
+    known: u32,
+    what: &str,
+) -> Result<(), E> {
+    match required(element, "version")? {
+        version if version == known => Ok(()),
+        version => Err(E::custom(format_args!(
+            "the {what} was saved in format version {version}, and this build reads version {known}"
+        ))),
+    }
+}

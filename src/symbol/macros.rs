@@ -131,6 +131,14 @@ macro_rules! symbols {
                 }
             }
 
+            impl $crate::Trace for $name {
+                $crate::__trace_leaf!(::core::concat!(
+                    ::core::stringify!($table),
+                    " ",
+                    ::core::stringify!($name)
+                ));
+            }
+
             $crate::__symbol_table!($table $name);
             $crate::__symbol_serde!($table $name);
         };

@@ -36,7 +36,10 @@ fn each_kinds_report_matches_the_allocator() {
                     .map(|kind| kind.name)
                     .eq(kinds.map(|kind| kind.0))
             );
-            assert_eq!(cx.memory_usage(), usage.iter().map(|kind| kind.bytes).sum());
+            assert_eq!(
+                cx.memory_usage(),
+                usage.iter().map(|kind| kind.bytes).sum::<usize>()
+            );
         }
     });
 }

@@ -1,5 +1,6 @@
 //! Random sequences of calls, held against plain reference models.
 
+mod graphs;
 mod reference;
 mod sample;
 mod sequences;

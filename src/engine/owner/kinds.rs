@@ -2,10 +2,12 @@
 
 use std::any::{TypeId, type_name};
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::iter;
 use std::sync::Arc;
 
 use equivalent::Equivalent;
 
+use super::Reader;
 use crate::engine::hash::{Hash32, Key};
 use crate::engine::index::{Index, Mode};
 use crate::engine::memory::{Arena, Chains};
@@ -110,6 +112,14 @@ impl Kinds {
         }
     }
 
+    /// An empty owner with the same base, mode and memory limit.
+    pub(crate) fn successor(&self) -> Self {
+        Self {
+            arena: Arc::new(self.arena.successor()),
+            ..Self::new(self.is_locking(), self.base.0.clone())
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.stamp = Stamp::fresh();
         self.arena = Arc::new(self.arena.successor());
@@ -134,6 +144,12 @@ impl Kinds {
 
     pub(crate) fn has_base(&self) -> bool {
         self.base.0.is_some()
+    }
+
+    /// This owner's, and then those of its bases.
+    pub(super) fn stamps(&self) -> impl Iterator<Item = Stamp> {
+        let layers = iter::successors(Some(self), |kinds| Some(&kinds.base.0.as_ref()?.0));
+        layers.map(|kinds| kinds.stamp)
     }
 
     #[inline]
@@ -293,6 +309,10 @@ impl FrozenKinds {
     ) -> Option<Entry<'_, T>> {
         let key = Key::new(key);
         self.table()?.get_frozen(Hash32::of(key, hasher), key)
+    }
+
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        self.0.reader()
     }
 
     pub(crate) fn arena(&self) -> &Arena {

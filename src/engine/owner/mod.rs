@@ -7,8 +7,10 @@
 //! never changes, no value can be in both.
 
 mod kinds;
+mod reader;
 mod single;
 
 pub(crate) use self::kinds::{FrozenKinds, Kinds};
 pub use self::kinds::{Kind, KindUsage};
+pub(crate) use self::reader::{Lineage, Reader};
 pub(crate) use self::single::Single;

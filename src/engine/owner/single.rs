@@ -37,6 +37,16 @@ impl<T: ?Sized + Shape> Single<T> {
         Box::new(unsafe { RawTable::new::<T>(Stamp::fresh(), capacity, Arc::new(arena), None) })
     }
 
+    /// An empty owner with the same mode and memory limit.
+    pub(crate) fn successor(&self) -> Self {
+        Self {
+            mode: Mode::new(self.is_locking()),
+            table: Self::new_table(0, self.arena().successor()),
+            invariant: PhantomData,
+            values: PhantomData,
+        }
+    }
+
     pub(crate) fn clear(&mut self) {
         self.table = Self::new_table(0, self.arena().successor());
     }

@@ -60,13 +60,10 @@ const _: () = assert!(size_of::<Option<Id<str>>>() == 8);
 impl<T: ?Sized> Id<T> {
     #[inline(always)]
     pub(in crate::engine) fn new(stamp: Stamp, index: u32) -> Self {
-        Self {
-            bits: stamp.0 | u64::from(index),
-            invariant: PhantomData,
-        }
+        Self::from_bits(stamp.0 | u64::from(index))
     }
 
-    /// A compact number for side tables, below `u32::MAX`; `id_at` is the way back.
+    /// A compact number below `u32::MAX`; `id_at` is the way back. For a side table, see [`IdMap`](crate::IdMap).
     ///
     /// Values get 0, 1, 2 and so on while one thread interns, and while threads take turns through
     /// `&mut` or with locking off. Threads that share a table with locking on take indices in blocks
@@ -84,8 +81,17 @@ impl<T: ?Sized> Id<T> {
     }
 
     #[inline(always)]
-    fn bits(self) -> NonZeroU64 {
+    pub(crate) fn bits(self) -> NonZeroU64 {
         self.bits
+    }
+
+    /// Any number is safe here, since a table checks a handle before it reads through it.
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: NonZeroU64) -> Self {
+        Self {
+            bits,
+            invariant: PhantomData,
+        }
     }
 }
 

@@ -149,7 +149,6 @@ impl<T: ?Sized> Table<T> {
         self.raw.base.map(|base| unsafe { base.as_ref().typed() })
     }
 
-    #[cfg(test)]
     pub(super) fn stamp(&self) -> Stamp {
         self.raw.stamp
     }

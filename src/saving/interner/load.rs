@@ -1,19 +1,21 @@
 //! Reading an interner value by value. Nothing is allocated on the word of a saved number.
 
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, SeqAccess, Visitor};
 
 use super::{MAX_GAP, VERSION};
+use crate::Interner;
 use crate::engine::on_one_seat;
-use crate::header_key::HeaderKey;
-use crate::{CapacityError, Entry, HeaderSlice, Internable, Interner};
+use crate::parts::Parts;
+use crate::saving::value::Loadable;
+use crate::saving::{check_version, required};
 
 /// Loads a new interner, with locking on, in which every value has its saved index.
 ///
-/// `T` is `str`, a `Deserialize` type or a slice of one, or a [`HeaderSlice`] of two that are also
-/// `Clone`. Truncated or inconsistent data gives an error.
+/// `T` is `str`, a `Deserialize` type, or a slice or [`HeaderSlice`](crate::HeaderSlice) of such.
+/// Truncated or inconsistent data gives an error.
 impl<'de, T, S> Deserialize<'de> for Interner<T, S>
 where
     T: ?Sized + Loadable<'de>,
@@ -26,53 +28,6 @@ where
         };
         on_one_seat(|| Part(Level::Table, &mut loader).deserialize(deserializer))?;
         Ok(loader.interner)
-    }
-}
-
-type Interning<'a, T> = Result<Entry<'a, T>, CapacityError>;
-
-/// A value that can be read into an interner. Users cannot name this trait.
-pub trait Loadable<'de>: Internable {
-    type Owned: Deserialize<'de>;
-
-    fn intern<S: BuildHasher>(value: Self::Owned, into: &Interner<Self, S>) -> Interning<'_, Self>;
-}
-
-impl<'de, T: Hash + Eq + Deserialize<'de>> Loadable<'de> for T {
-    type Owned = T;
-
-    fn intern<S: BuildHasher>(value: T, into: &Interner<T, S>) -> Interning<'_, T> {
-        into.try_intern_owned(value)
-    }
-}
-
-impl Loadable<'_> for str {
-    type Owned = String;
-
-    fn intern<S: BuildHasher>(text: String, into: &Interner<str, S>) -> Interning<'_, str> {
-        into.try_intern_with(text.as_str(), || Ok(text.as_str()))
-    }
-}
-
-impl<'de, I: Hash + Eq + Deserialize<'de>> Loadable<'de> for [I] {
-    type Owned = Vec<I>;
-
-    fn intern<S: BuildHasher>(items: Vec<I>, into: &Interner<[I], S>) -> Interning<'_, [I]> {
-        into.try_intern_iter(items.into_iter().map(Ok))
-    }
-}
-
-impl<'de, H, I> Loadable<'de> for HeaderSlice<H, I>
-where
-    H: Hash + Eq + Clone + Deserialize<'de>,
-    I: Hash + Eq + Clone + Deserialize<'de>,
-{
-    type Owned = (H, Vec<I>);
-
-    fn intern<S: BuildHasher>(value: (H, Vec<I>), into: &Interner<Self, S>) -> Interning<'_, Self> {
-        let (header, slice) = (value.0, value.1.as_slice());
-        let key = HeaderKey { header, slice };
-        into.try_intern_with(&key, || Ok((key.header.clone(), slice)))
     }
 }
 
@@ -96,7 +51,8 @@ impl<'de, T: ?Sized + Loadable<'de>, S: BuildHasher> Loader<T, S> {
     fn push<E: Error>(&mut self, value: T::Owned) -> Result<(), E> {
         let index = self.next_index;
         self.interner.skip_to(index).map_err(E::custom)?;
-        let entry = T::intern(value, &self.interner).map_err(E::custom)?;
+        let Interner { engine, hasher } = &self.interner;
+        let entry = (T::parts(value).intern(engine.view(), hasher)).map_err(E::custom)?;
         if !entry.inserted() {
             return Err(E::custom(format_args!(
                 "the value at index {index} is a duplicate of that at index {}",
@@ -148,13 +104,7 @@ impl<'de, T: ?Sized + Loadable<'de>, S: BuildHasher> Visitor<'de> for Part<'_, T
         let Part(level, loader) = self;
         match level {
             Level::Table => {
-                let version: u32 = required(items.next_element(), "version")?;
-                if version != VERSION {
-                    return Err(Error::custom(format_args!(
-                        "the interner was saved in format version {version}, \
-                         and this build reads version {VERSION}"
-                    )));
-                }
+                check_version(items.next_element(), VERSION, "interner")?;
                 let len: u32 = required(items.next_element(), "length")?;
                 required(items.next_element_seed(Part(Level::Runs, loader)), "runs")?;
                 let found = loader.interner.len();
@@ -180,8 +130,4 @@ impl<'de, T: ?Sized + Loadable<'de>, S: BuildHasher> Visitor<'de> for Part<'_, T
         }
         Ok(())
     }
-}
-
-fn required<T, E: Error>(element: Result<Option<T>, E>, name: &'static str) -> Result<T, E> {
-    element?.ok_or_else(|| E::missing_field(name))
 }

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use serde::{Serialize, Serializer};
 
 use super::{MAX_GAP, VERSION};
-use crate::{HeaderSlice, Internable, Interned, Interner};
+use crate::{Internable, Interner};
 
 /// Saves the values with their indices, as they were at one moment of this call. Other threads'
 /// calls wait while the values are listed, as for a mode change, and go on while they are written.
@@ -38,19 +38,5 @@ impl<T: ?Sized + Internable + Serialize, S: BuildHasher> Serialize for Interner<
             (len, end) = (len + 1, id.index() + 1);
         }
         (VERSION, len, runs).serialize(serializer)
-    }
-}
-
-/// Saves the pair `(header, slice)`.
-impl<H: Serialize, T: Serialize> Serialize for HeaderSlice<H, T> {
-    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
-        (&self.header, &self.slice).serialize(serializer)
-    }
-}
-
-/// Saves the value.
-impl<T: ?Sized + Internable + Serialize> Serialize for Interned<'_, T> {
-    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
-        (**self).serialize(serializer)
     }
 }

@@ -1,0 +1,66 @@
+//! One value of any shape, to and from serde.
+
+use std::hash::Hash;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::header_key::HeaderKey;
+use crate::parts::{Parts, Whole};
+use crate::{HeaderSlice, Internable, Interned};
+
+/// A value that can be read into a table.
+pub(crate) trait Loadable<'de>: Internable {
+    type Owned: Deserialize<'de>;
+
+    fn parts(value: Self::Owned) -> impl Parts<Self>;
+}
+
+impl<'de, T: Hash + Eq + Deserialize<'de>> Loadable<'de> for T {
+    type Owned = T;
+
+    fn parts(value: T) -> impl Parts<T> {
+        Whole(value)
+    }
+}
+
+impl Loadable<'_> for str {
+    type Owned = String;
+
+    fn parts(text: String) -> impl Parts<str> {
+        Whole(text)
+    }
+}
+
+impl<'de, I: Hash + Eq + Deserialize<'de>> Loadable<'de> for [I] {
+    type Owned = Vec<I>;
+
+    fn parts(items: Vec<I>) -> impl Parts<[I]> {
+        Whole(items)
+    }
+}
+
+impl<'de, H, I> Loadable<'de> for HeaderSlice<H, I>
+where
+    H: Hash + Eq + Deserialize<'de>,
+    I: Hash + Eq + Deserialize<'de>,
+{
+    type Owned = (H, Vec<I>);
+
+    fn parts((header, slice): (H, Vec<I>)) -> impl Parts<Self> {
+        HeaderKey { header, slice }
+    }
+}
+
+/// Saves the pair `(header, slice)`.
+impl<H: Serialize, T: Serialize> Serialize for HeaderSlice<H, T> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        (&self.header, &self.slice).serialize(serializer)
+    }
+}
+
+/// Saves the value.
+impl<T: ?Sized + Internable + Serialize> Serialize for Interned<'_, T> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        (**self).serialize(serializer)
+    }
+}

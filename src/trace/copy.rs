@@ -1,0 +1,188 @@
+//! Copying what some roots reach from one owner into another.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
+use std::num::NonZeroU64;
+
+use super::walk::{Pass, Walk};
+use super::{Printer, Trace, TraceKind};
+use crate::engine::{Kinds, Lineage, Reader, Single};
+use crate::parts::Parts;
+use crate::{CapacityError, HandleName, Id, Kind, TraceError};
+
+/// What [`Trace::map_handles`] passes on to its fields. Only the library implements it.
+#[expect(private_bounds, reason = "the private trait seals this one")]
+pub trait Mapper: MapHandles {
+    /// The entries of a map or a set, in an order that depends only on the values of their keys. Mapping
+    /// them in that order keeps the new indices the same from run to run.
+    fn in_fixed_order<'key, K: Trace + 'key, V>(
+        &self,
+        entries: impl IntoIterator<Item = (&'key K, V)>,
+    ) -> impl Iterator<Item = (&'key K, V)>;
+}
+
+pub(crate) trait MapHandles {
+    fn map_id<T: ?Sized + TraceKind>(&self, id: Id<T>) -> Id<T>;
+
+    /// Whose handles a side table holds once they are mapped, if they are `owner`'s now.
+    fn map_owner(&self, owner: &Lineage) -> Lineage;
+}
+
+/// Where a copy goes.
+pub(crate) trait Target {
+    fn reader(&self) -> Reader<'_>;
+
+    /// Whether `id` is of a frozen base, and so needs no copy.
+    fn inherits<T: ?Sized + Kind>(&self, id: Id<T>) -> bool;
+
+    fn intern<T: ?Sized + Kind>(
+        &mut self,
+        value: impl Parts<T>,
+        hasher: &impl BuildHasher,
+    ) -> Result<Id<T>, CapacityError>;
+}
+
+macro_rules! target_of_kinds {
+    ($($borrowed:ty => $view:ident),*) => {$(
+        impl Target for $borrowed {
+            fn reader(&self) -> Reader<'_> {
+                Kinds::reader(self)
+            }
+
+            #[inline]
+            fn inherits<T: ?Sized + Kind>(&self, id: Id<T>) -> bool {
+                self.is_inherited(id)
+            }
+
+            #[inline]
+            fn intern<T: ?Sized + Kind>(
+                &mut self,
+                value: impl Parts<T>,
+                hasher: &impl BuildHasher,
+            ) -> Result<Id<T>, CapacityError> {
+                Ok(value.intern(self.$view(), hasher)?.id())
+            }
+        }
+    )*};
+}
+
+target_of_kinds!(&Kinds => view, &mut Kinds => view_mut);
+
+impl<V: ?Sized + Kind> Target for &mut Single<V> {
+    fn reader(&self) -> Reader<'_> {
+        Single::reader(self)
+    }
+
+    #[inline]
+    fn inherits<T: ?Sized + Kind>(&self, _: Id<T>) -> bool {
+        false
+    }
+
+    #[inline]
+    fn intern<T: ?Sized + Kind>(
+        &mut self,
+        value: impl Parts<T>,
+        hasher: &impl BuildHasher,
+    ) -> Result<Id<T>, CapacityError> {
+        let single = (*self as &mut dyn Any).downcast_mut::<Single<T>>();
+        let single = single.expect("the source has one type, which is the target's");
+        Ok(value.intern(single.view_mut(), hasher)?.id())
+    }
+}
+
+/// What becomes of a handle that the source does not have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Foreign {
+    Keep,
+    Refuse,
+}
+
+/// Interns in `target` what `roots` reach in `source`, and returns the roots as they are there.
+pub(crate) fn copy<R: Trace>(
+    roots: &R,
+    source: Reader<'_>,
+    target: impl Target,
+    hasher: &impl BuildHasher,
+    foreign: Foreign,
+) -> Result<R, TraceError> {
+    let copier = Copier {
+        source,
+        target: RefCell::new(target),
+        hasher,
+        foreign,
+        digests: Printer::of_digests(source),
+        walk: Walk::new(),
+        error: Cell::new(None),
+    };
+    let copied = roots.map_handles(&copier);
+    copier.error.get().map_or(Ok(copied), Err)
+}
+
+struct Copier<'a, O, S> {
+    source: Reader<'a>,
+    target: RefCell<O>,
+    hasher: &'a S,
+    foreign: Foreign,
+    digests: Printer<'a>,
+    walk: Walk<Self>,
+    error: Cell<Option<TraceError>>,
+}
+
+impl<O: Target, S: BuildHasher> Copier<'_, O, S> {
+    #[cold]
+    fn fail(&self, error: TraceError) {
+        self.error.set(Some(error));
+        self.walk.abandon();
+    }
+}
+
+impl<O: Target, S: BuildHasher> Pass for Copier<'_, O, S> {
+    #[inline]
+    fn compute<T: ?Sized + TraceKind>(&self, walk: &Walk<Self>, id: Id<T>) -> Option<NonZeroU64> {
+        if self.target.borrow().inherits(id) {
+            return Some(id.bits());
+        }
+        let Some(value) = self.source.resolve(id) else {
+            if self.foreign == Foreign::Refuse {
+                self.fail(TraceError::Foreign(HandleName::of(id)));
+            }
+            return Some(id.bits());
+        };
+        let value = value.map_value(self);
+        if !walk.is_running() {
+            return None;
+        }
+        let copied = self.target.borrow_mut().intern(value, self.hasher);
+        let copied = copied.map_err(|error| self.fail(error.into()));
+        copied.ok().map(Id::bits)
+    }
+
+    fn meet_cycle<T: ?Sized>(&self, _: &Walk<Self>, id: Id<T>) {
+        self.fail(TraceError::Cycle(HandleName::of(id)));
+    }
+}
+
+impl<O: Target, S: BuildHasher> MapHandles for Copier<'_, O, S> {
+    #[inline]
+    fn map_id<T: ?Sized + TraceKind>(&self, id: Id<T>) -> Id<T> {
+        self.walk.result(self, id).map_or(id, Id::from_bits)
+    }
+
+    fn map_owner(&self, owner: &Lineage) -> Lineage {
+        let target = self.target.borrow().reader().lineage();
+        let moves = self.source.lineage().includes(owner) && !target.includes(owner);
+        if moves { target } else { owner.clone() }
+    }
+}
+
+impl<O: Target, S: BuildHasher> Mapper for Copier<'_, O, S> {
+    fn in_fixed_order<'key, K: Trace + 'key, V>(
+        &self,
+        entries: impl IntoIterator<Item = (&'key K, V)>,
+    ) -> impl Iterator<Item = (&'key K, V)> {
+        let mut entries: Vec<_> = entries.into_iter().collect();
+        entries.sort_by_cached_key(|&(key, _)| self.digests.digest(key));
+        entries.into_iter()
+    }
+}

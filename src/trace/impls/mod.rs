@@ -1,0 +1,29 @@
+//! `Trace` for handles and for the standard library's types.
+//!
+//! Types that serde saves alike describe themselves alike, so a `Vec` can become a boxed slice and still
+//! load.
+
+mod keyed;
+mod leaves;
+mod sequences;
+mod wrappers;
+
+use std::fmt;
+
+use super::{Mapper, Printer, Schema, Trace, TraceKind};
+use crate::Id;
+
+impl<T: ?Sized + TraceKind> Trace for Id<T> {
+    #[inline]
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        mapper.map_id(*self)
+    }
+
+    fn fmt_resolved(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        printer.handle(*self, f)
+    }
+
+    fn describe(schema: &mut Schema) {
+        schema.handle::<T>();
+    }
+}
