@@ -24,8 +24,10 @@ enum Ty {
 #[derive(Default, Trace, Serialize, Deserialize)]
 struct Workspace {
     edits: u32,
-    documents: BTreeMap<String, Vec<(Id<str>, Id<Ty>)>>,
+    documents: BTreeMap<String, Vec<Declaration>>,
 }
+
+type Declaration = (Id<str>, Id<Ty>);
 
 /// Reads a type such as `fn ( i32 Point ) i64`.
 fn parse(cx: &Context, words: &mut Peekable<SplitWhitespace<'_>>) -> Id<Ty> {

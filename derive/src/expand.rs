@@ -1,9 +1,8 @@
 //! The three methods of `Trace`.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::{Ident, Member};
 
 use crate::bounds::bounded_generics;
@@ -67,12 +66,11 @@ fn construct(
 }
 
 fn map(Definition { library, .. }: &Definition<'_>, variant: &Variant<'_>) -> TokenStream {
-    let mapper = quote!(__mapper);
     construct(variant, |&Field { ty, is_skipped, .. }, binding| {
         if is_skipped {
-            quote_spanned!(ty.span()=> <#ty as ::core::clone::Clone>::clone(#binding))
+            quote!(<#ty as ::core::clone::Clone>::clone(#binding))
         } else {
-            quote_spanned!(ty.span()=> <#ty as #library::Trace>::map_handles(#binding, #mapper))
+            quote!(<#ty as #library::Trace>::map_handles(#binding, __mapper))
         }
     })
 }
