@@ -91,6 +91,11 @@ pub enum TraceError {
     Foreign(HandleName),
     /// This handle's value is a part of itself, through a cell or in damaged data.
     Cycle(HandleName),
+    /// The copies of two unequal values are equal, so a `Trace` or a `Clone` has lost something.
+    Merged {
+        /// The name of their type, for people to read.
+        type_name: &'static str,
+    },
 }
 
 impl From<CapacityError> for TraceError {
@@ -105,6 +110,12 @@ impl fmt::Display for TraceError {
             Self::Capacity(error) => error.fmt(f),
             Self::Foreign(name) => write!(f, "the handle {name} {BELONGS_ELSEWHERE}"),
             Self::Cycle(name) => write!(f, "the value of {name} is a part of itself"),
+            Self::Merged { type_name } => {
+                write!(
+                    f,
+                    "two values of {type_name} became equal when they were copied"
+                )
+            }
         }
     }
 }

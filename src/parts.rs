@@ -14,6 +14,8 @@ pub(crate) trait Parts<T: ?Sized + Internable> {
         view: View<'a, T, O, EXCLUSIVE>,
         hasher: &impl BuildHasher,
     ) -> Result<Entry<'a, T>, CapacityError>;
+
+    fn into_source(self) -> impl Source<T>;
 }
 
 /// A value in one piece: itself, its text or its items.
@@ -27,6 +29,11 @@ impl<T: ?Sized + Internable, V: Borrow<T> + Source<T>> Parts<T> for Whole<V> {
         hasher: &impl BuildHasher,
     ) -> Result<Entry<'a, T>, CapacityError> {
         view.intern_consuming::<T, _, _>(self.0, hasher, |value| value)
+    }
+
+    #[inline(always)]
+    fn into_source(self) -> impl Source<T> {
+        self.0
     }
 }
 
@@ -42,6 +49,11 @@ where
         view: View<'a, HeaderSlice<H, I>, O, EXCLUSIVE>,
         hasher: &impl BuildHasher,
     ) -> Result<Entry<'a, HeaderSlice<H, I>>, CapacityError> {
-        view.intern_consuming::<Self, _, _>(self, hasher, |key| (key.header, key.slice))
+        view.intern_consuming::<Self, _, _>(self, hasher, Self::into_source)
+    }
+
+    #[inline(always)]
+    fn into_source(self) -> impl Source<HeaderSlice<H, I>> {
+        (self.header, self.slice)
     }
 }

@@ -5,6 +5,7 @@
 
 use std::mem;
 
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::{self, Visit};
 use syn::{GenericArgument, Generics, Path, PathArguments, Type, WherePredicate, parse_quote};
@@ -34,7 +35,8 @@ pub(crate) fn bounded_generics(definition: &Definition<'_>) -> Generics {
         }
     }
     let mut generics = definition.generics.clone();
-    (generics.make_where_clause().predicates).extend(bounds.predicates);
+    let predicates = definition.bounds.clone().unwrap_or(bounds.predicates);
+    generics.make_where_clause().predicates.extend(predicates);
     generics
 }
 
@@ -61,7 +63,8 @@ impl<'ast> Visit<'ast> for Bounds<'_> {
             && let Some(last) = path.path.segments.last()
             && let PathArguments::AngleBracketed(arguments) = &last.arguments
         {
-            if last.ident == "PhantomData" {
+            // The type's other fields say what its own parameters need.
+            if last.ident == "PhantomData" || is_itself(self.definition, ty) {
                 return;
             }
             if HOLDERS_OF_HANDLES.iter().any(|name| last.ident == name)
@@ -76,6 +79,13 @@ impl<'ast> Visit<'ast> for Bounds<'_> {
         }
         visit::visit_type(self, ty);
     }
+}
+
+/// Whether `ty` spells out `Self`.
+fn is_itself(Definition { name, generics, .. }: &Definition<'_>, ty: &Type) -> bool {
+    let (_, arguments, _) = generics.split_for_impl();
+    let spelling = |tokens: TokenStream| tokens.to_string().replace(' ', "");
+    spelling(quote!(#ty)) == spelling(quote!(#name #arguments))
 }
 
 /// Whether `ty` is a type parameter, or an associated type of one.

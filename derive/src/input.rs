@@ -1,9 +1,10 @@
 //! A type's definition, with structs and enums in one form.
 
 use syn::meta::ParseNestedMeta;
+use syn::punctuated::Punctuated;
 use syn::{
-    Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, Member, Path, Result, Type,
-    parse_quote,
+    Attribute, Data, DeriveInput, Error, Fields, Generics, Ident, LitStr, Member, Path, Result,
+    Token, Type, WherePredicate, parse_quote,
 };
 
 pub(crate) struct Definition<'a> {
@@ -11,6 +12,8 @@ pub(crate) struct Definition<'a> {
     pub(crate) generics: &'a Generics,
     /// The path of `uniquer`.
     pub(crate) library: Path,
+    /// What the user gave in place of the inferred ones.
+    pub(crate) bounds: Option<Vec<WherePredicate>>,
     /// A struct has one.
     pub(crate) variants: Vec<Variant<'a>>,
 }
@@ -29,12 +32,17 @@ pub(crate) struct Field<'a> {
 
 impl<'a> Definition<'a> {
     pub(crate) fn read(input: &'a DeriveInput) -> Result<Self> {
-        let mut library = parse_quote!(::uniquer);
+        let (mut library, mut bounds) = (parse_quote!(::uniquer), None);
         for_each_option(&input.attrs, |option| {
-            if !option.path.is_ident("crate") {
-                return Err(option.error("a type takes only `#[trace(crate = path)]`"));
+            if option.path.is_ident("crate") {
+                library = option.value()?.parse()?;
+            } else if option.path.is_ident("bound") {
+                let text: LitStr = option.value()?.parse()?;
+                let list = text.parse_with(Punctuated::<_, Token![,]>::parse_terminated)?;
+                bounds = Some(Vec::from_iter(list));
+            } else {
+                return Err(option.error("a type takes only `crate = path` and `bound = \"..\"`"));
             }
-            library = option.value()?.parse()?;
             Ok(())
         })?;
         let variants = match &input.data {
@@ -56,6 +64,7 @@ impl<'a> Definition<'a> {
             name: &input.ident,
             generics: &input.generics,
             library,
+            bounds,
             variants,
         })
     }

@@ -1,5 +1,6 @@
 //! A value for each of some handles.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
@@ -7,11 +8,15 @@ use crate::engine::Lineage;
 use crate::error::or_foreign;
 use crate::{ForeignHandle, HandleOwner, Id, Mapper, Printer, Schema, Trace, TraceKind};
 
+/// A table may have this many slots for each entry, and for a few more.
+const SLOTS_PER_ENTRY: usize = 16;
+const SPARE_ENTRIES: usize = 4;
+
 /// A side table: a `V` for each of some handles of one owner, found by index.
 ///
-/// Unlike a `Vec` by [`index`](Id::index), it refuses the handles of another owner or scope. It has a slot
-/// of a handle and a `V` for every index up to the highest one in it. Among the roots of a collection,
-/// its keys count as live, and it comes out as a table for the collected owner.
+/// Unlike a `Vec` by [`index`](Id::index), it refuses the handles of another owner or scope. Its memory
+/// follows its entries: those whose indices are far above their number wait in a slower map. Among the
+/// roots of a collection, its keys count as live, and it comes out as a table for the collected owner.
 ///
 /// ```
 /// use uniquer::{Context, IdMap};
@@ -32,21 +37,24 @@ use crate::{ForeignHandle, HandleOwner, Id, Mapper, Printer, Schema, Trace, Trac
 pub struct IdMap<T: ?Sized, V> {
     owner: Lineage,
     slots: Vec<Option<(Id<T>, V)>>,
+    /// The entries whose indices are beyond the slots.
+    distant: BTreeMap<u32, (Id<T>, V)>,
     len: usize,
 }
 
 impl<T: ?Sized, V> IdMap<T, V> {
     /// An empty table for the handles of `owner`, those of its bases included.
     pub fn new(owner: &impl HandleOwner) -> Self {
-        Self::unplaced(owner.reader().lineage(), [])
+        Self::of_lineage(owner.reader().lineage())
     }
 
-    /// A table whose entries are not at their indices, so that it can be iterated but not searched. Data
-    /// that is being loaded takes this form, since its indices are not yet checked.
-    pub(crate) fn unplaced(owner: Lineage, entries: impl IntoIterator<Item = (Id<T>, V)>) -> Self {
-        let slots: Vec<_> = entries.into_iter().map(Some).collect();
-        let len = slots.len();
-        Self { owner, slots, len }
+    pub(crate) fn of_lineage(owner: Lineage) -> Self {
+        Self {
+            owner,
+            slots: Vec::new(),
+            distant: BTreeMap::new(),
+            len: 0,
+        }
     }
 
     /// The number of entries.
@@ -72,14 +80,20 @@ impl<T: ?Sized, V> IdMap<T, V> {
     #[inline]
     #[must_use]
     pub fn get(&self, id: Id<T>) -> Option<&V> {
-        let (key, value) = self.slots.get(id.index() as usize)?.as_ref()?;
+        let (key, value) = match self.slots.get(id.index() as usize) {
+            Some(slot) => slot.as_ref()?,
+            None => self.distant.get(&id.index())?,
+        };
         (*key == id).then_some(value)
     }
 
     /// As [`get`](Self::get).
     #[inline]
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut V> {
-        let (key, value) = self.slots.get_mut(id.index() as usize)?.as_mut()?;
+        let (key, value) = match self.slots.get_mut(id.index() as usize) {
+            Some(slot) => slot.as_mut()?,
+            None => self.distant.get_mut(&id.index())?,
+        };
         (*key == id).then_some(value)
     }
 
@@ -120,8 +134,11 @@ impl<T: ?Sized, V> IdMap<T, V> {
 
     /// Takes the value of `id` out.
     pub fn remove(&mut self, id: Id<T>) -> Option<V> {
-        let slot = self.slots.get_mut(id.index() as usize)?;
-        let (_, value) = slot.take_if(|(key, _)| *key == id)?;
+        self.get(id)?;
+        let (_, value) = match self.slots.get_mut(id.index() as usize) {
+            Some(slot) => slot.take()?,
+            None => self.distant.remove(&id.index())?,
+        };
         self.len -= 1;
         Some(value)
     }
@@ -132,12 +149,19 @@ impl<T: ?Sized, V> IdMap<T, V> {
             let removed = slot.take_if(|(id, value)| !keep(*id, value));
             self.len -= usize::from(removed.is_some());
         }
+        for _removed in self
+            .distant
+            .extract_if(.., |_, (id, value)| !keep(*id, value))
+        {
+            self.len -= 1;
+        }
     }
 
     /// Removes every entry.
     pub fn clear(&mut self) {
         self.len = 0;
         self.slots.clear();
+        self.distant.clear();
     }
 
     /// The entries in index order.
@@ -147,23 +171,49 @@ impl<T: ?Sized, V> IdMap<T, V> {
 
     /// As [`iter`](Self::iter).
     pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = (Id<T>, &mut V)> {
-        let entries = self.slots.iter_mut().flatten();
+        let entries = self
+            .slots
+            .iter_mut()
+            .flatten()
+            .chain(self.distant.values_mut());
         entries.map(|(id, value)| (*id, value))
     }
 
     pub(super) fn entries(&self) -> impl DoubleEndedIterator<Item = (&Id<T>, &V)> {
-        self.slots.iter().flatten().map(|(id, value)| (id, value))
+        let entries = self.slots.iter().flatten().chain(self.distant.values());
+        entries.map(|(id, value)| (id, value))
     }
 
     #[inline]
     fn place(&mut self, id: Id<T>, value: V) -> Option<V> {
-        let index = id.index() as usize;
+        let old = if self.deserves_slot(id.index()) {
+            self.fill_slot((id, value))
+        } else {
+            self.distant.insert(id.index(), (id, value))
+        };
+        self.len += usize::from(old.is_none());
+        while let Some((&index, _)) = self.distant.first_key_value()
+            && self.deserves_slot(index)
+            && let Some((_, entry)) = self.distant.pop_first()
+        {
+            self.fill_slot(entry);
+        }
+        old.map(|(_, value)| value)
+    }
+
+    #[inline]
+    fn deserves_slot(&self, index: u32) -> bool {
+        let index = index as usize;
+        index < self.slots.len() || index / SLOTS_PER_ENTRY < self.len + SPARE_ENTRIES
+    }
+
+    #[inline]
+    fn fill_slot(&mut self, entry: (Id<T>, V)) -> Option<(Id<T>, V)> {
+        let index = entry.0.index() as usize;
         if index >= self.slots.len() {
             self.slots.resize_with(index + 1, || None);
         }
-        let old = self.slots[index].replace((id, value));
-        self.len += usize::from(old.is_none());
-        old.map(|(_, value)| value)
+        self.slots[index].replace(entry)
     }
 }
 
@@ -214,6 +264,7 @@ impl<T: ?Sized, V: Clone> Clone for IdMap<T, V> {
         Self {
             owner: self.owner.clone(),
             slots: self.slots.clone(),
+            distant: self.distant.clone(),
             len: self.len,
         }
     }
@@ -235,7 +286,7 @@ impl<T: ?Sized, V: fmt::Debug> fmt::Debug for IdMap<T, V> {
 
 impl<T: ?Sized + TraceKind, V: Trace> Trace for IdMap<T, V> {
     fn map_handles(&self, mapper: &impl Mapper) -> Self {
-        let mut map = Self::unplaced(mapper.map_owner(&self.owner), []);
+        let mut map = Self::of_lineage(mapper.map_owner(&self.owner));
         for (id, value) in mapper.in_fixed_order(self.entries()) {
             map.place(id.map_handles(mapper), value.map_handles(mapper));
         }

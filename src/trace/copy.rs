@@ -1,15 +1,13 @@
 //! Copying what some roots reach from one owner into another.
 
-use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::hash::BuildHasher;
 use std::num::NonZeroU64;
 
+use super::target::Target;
 use super::walk::{Pass, Walk};
 use super::{Printer, Trace, TraceKind};
-use crate::engine::{Kinds, Lineage, Reader, Single};
-use crate::parts::Parts;
-use crate::{CapacityError, HandleName, Id, Kind, TraceError};
+use crate::engine::{Lineage, Reader};
+use crate::{HandleName, Id, TraceError};
 
 /// What [`Trace::map_handles`] passes on to its fields. Only the library implements it.
 #[expect(private_bounds, reason = "the private trait seals this one")]
@@ -29,68 +27,6 @@ pub(crate) trait MapHandles {
     fn map_owner(&self, owner: &Lineage) -> Lineage;
 }
 
-/// Where a copy goes.
-pub(crate) trait Target {
-    fn reader(&self) -> Reader<'_>;
-
-    /// Whether `id` is of a frozen base, and so needs no copy.
-    fn inherits<T: ?Sized + Kind>(&self, id: Id<T>) -> bool;
-
-    fn intern<T: ?Sized + Kind>(
-        &mut self,
-        value: impl Parts<T>,
-        hasher: &impl BuildHasher,
-    ) -> Result<Id<T>, CapacityError>;
-}
-
-macro_rules! target_of_kinds {
-    ($($borrowed:ty => $view:ident),*) => {$(
-        impl Target for $borrowed {
-            fn reader(&self) -> Reader<'_> {
-                Kinds::reader(self)
-            }
-
-            #[inline]
-            fn inherits<T: ?Sized + Kind>(&self, id: Id<T>) -> bool {
-                self.is_inherited(id)
-            }
-
-            #[inline]
-            fn intern<T: ?Sized + Kind>(
-                &mut self,
-                value: impl Parts<T>,
-                hasher: &impl BuildHasher,
-            ) -> Result<Id<T>, CapacityError> {
-                Ok(value.intern(self.$view(), hasher)?.id())
-            }
-        }
-    )*};
-}
-
-target_of_kinds!(&Kinds => view, &mut Kinds => view_mut);
-
-impl<V: ?Sized + Kind> Target for &mut Single<V> {
-    fn reader(&self) -> Reader<'_> {
-        Single::reader(self)
-    }
-
-    #[inline]
-    fn inherits<T: ?Sized + Kind>(&self, _: Id<T>) -> bool {
-        false
-    }
-
-    #[inline]
-    fn intern<T: ?Sized + Kind>(
-        &mut self,
-        value: impl Parts<T>,
-        hasher: &impl BuildHasher,
-    ) -> Result<Id<T>, CapacityError> {
-        let single = (*self as &mut dyn Any).downcast_mut::<Single<T>>();
-        let single = single.expect("the source has one type, which is the target's");
-        Ok(value.intern(single.view_mut(), hasher)?.id())
-    }
-}
-
 /// What becomes of a handle that the source does not have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Foreign {
@@ -98,18 +34,16 @@ pub(crate) enum Foreign {
     Refuse,
 }
 
-/// Interns in `target` what `roots` reach in `source`, and returns the roots as they are there.
+/// Adds to `target` what `roots` reach in `source`, and returns the roots as they are there.
 pub(crate) fn copy<R: Trace>(
     roots: &R,
     source: Reader<'_>,
-    target: impl Target,
-    hasher: &impl BuildHasher,
+    target: &mut impl Target,
     foreign: Foreign,
 ) -> Result<R, TraceError> {
     let copier = Copier {
         source,
         target: RefCell::new(target),
-        hasher,
         foreign,
         digests: Printer::of_digests(source),
         walk: Walk::new(),
@@ -119,17 +53,16 @@ pub(crate) fn copy<R: Trace>(
     copier.error.get().map_or(Ok(copied), Err)
 }
 
-struct Copier<'a, O, S> {
+struct Copier<'a, O> {
     source: Reader<'a>,
-    target: RefCell<O>,
-    hasher: &'a S,
+    target: RefCell<&'a mut O>,
     foreign: Foreign,
     digests: Printer<'a>,
     walk: Walk<Self>,
     error: Cell<Option<TraceError>>,
 }
 
-impl<O: Target, S: BuildHasher> Copier<'_, O, S> {
+impl<O: Target> Copier<'_, O> {
     #[cold]
     fn fail(&self, error: TraceError) {
         self.error.set(Some(error));
@@ -137,7 +70,7 @@ impl<O: Target, S: BuildHasher> Copier<'_, O, S> {
     }
 }
 
-impl<O: Target, S: BuildHasher> Pass for Copier<'_, O, S> {
+impl<O: Target> Pass for Copier<'_, O> {
     #[inline]
     fn compute<T: ?Sized + TraceKind>(&self, walk: &Walk<Self>, id: Id<T>) -> Option<NonZeroU64> {
         if self.target.borrow().inherits(id) {
@@ -153,7 +86,7 @@ impl<O: Target, S: BuildHasher> Pass for Copier<'_, O, S> {
         if !walk.is_running() {
             return None;
         }
-        let copied = self.target.borrow_mut().intern(value, self.hasher);
+        let copied = self.target.borrow_mut().add(value);
         let copied = copied.map_err(|error| self.fail(error.into()));
         copied.ok().map(Id::bits)
     }
@@ -163,7 +96,7 @@ impl<O: Target, S: BuildHasher> Pass for Copier<'_, O, S> {
     }
 }
 
-impl<O: Target, S: BuildHasher> MapHandles for Copier<'_, O, S> {
+impl<O: Target> MapHandles for Copier<'_, O> {
     #[inline]
     fn map_id<T: ?Sized + TraceKind>(&self, id: Id<T>) -> Id<T> {
         self.walk.result(self, id).map_or(id, Id::from_bits)
@@ -171,12 +104,14 @@ impl<O: Target, S: BuildHasher> MapHandles for Copier<'_, O, S> {
 
     fn map_owner(&self, owner: &Lineage) -> Lineage {
         let target = self.target.borrow().reader().lineage();
-        let moves = self.source.lineage().includes(owner) && !target.includes(owner);
+        // A collection leaves a table of the base's handles as it is.
+        let stays = self.foreign == Foreign::Keep && target.includes(owner);
+        let moves = self.source.lineage().includes(owner) && !stays;
         if moves { target } else { owner.clone() }
     }
 }
 
-impl<O: Target, S: BuildHasher> Mapper for Copier<'_, O, S> {
+impl<O: Target> Mapper for Copier<'_, O> {
     fn in_fixed_order<'key, K: Trace + 'key, V>(
         &self,
         entries: impl IntoIterator<Item = (&'key K, V)>,

@@ -11,6 +11,7 @@ mod memo;
 mod owners;
 mod printer;
 mod schema;
+mod target;
 mod walk;
 
 use std::fmt;
@@ -22,6 +23,8 @@ pub use self::kind::TraceKind;
 pub use self::owners::HandleOwner;
 pub use self::printer::Printer;
 pub use self::schema::Schema;
+#[cfg(feature = "serde")]
+pub(crate) use self::target::Fresh;
 
 /// A value whose handles the library can find, and so [collect](crate::Context::collect),
 /// [import](crate::Context::import), [print](crate::Context::debug) and save.

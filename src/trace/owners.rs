@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::{fmt, mem};
 
 use super::copy::{Foreign, copy};
+use super::target::Fresh;
 use super::{Printer, Trace};
 use crate::engine::Reader;
 use crate::error::or_panic;
@@ -52,7 +53,8 @@ macro_rules! collecting_methods {
         ///
         /// The values are copied, so this takes time and room for those that live, and every handle
         /// that is not in `roots` is refused from now on. Handles of a scope's base and of other owners
-        /// stay as they are, and are not followed.
+        /// stay as they are. The keys of maps and sets are read with all that they reach, in a base too,
+        /// to put them in a fixed order. That costs several times as much as their copy.
         ///
         /// Afterwards the indices of each type have no gaps, parts come before wholes, and the numbering
         /// depends only on `roots` and their values. The mode, any pool and the memory limit stay. With
@@ -68,17 +70,12 @@ macro_rules! collecting_methods {
         /// As [`collect`](Self::collect).
         ///
         /// # Errors
-        /// If the live values alone exceed the memory limit, or one is a part of itself. Then nothing
-        /// has changed, and neither has it if user code panics during the copy.
+        /// If the live values alone exceed the memory limit, one is a part of itself, or the copies of two
+        /// are equal. Then nothing has changed, and neither has it if user code panics during the copy.
         pub fn try_collect<R: Trace>(&mut self, roots: &mut R) -> Result<(), TraceError> {
-            let mut successor = self.$tables.successor();
-            let copied = copy(
-                roots,
-                self.reader(),
-                &mut successor,
-                &self.hasher,
-                Foreign::Keep,
-            )?;
+            let mut successor = Fresh::new(self.$tables.successor());
+            let copied = copy(roots, self.reader(), &mut successor, Foreign::Keep)?;
+            let successor = successor.into_indexed(&self.hasher)?;
             // Both are replaced before either is dropped, which runs user code.
             let _old_roots = mem::replace(roots, copied);
             let _old_tables = mem::replace(&mut self.$tables, successor);
@@ -124,12 +121,6 @@ impl<S: BuildHasher> Context<S> {
         from: &impl HandleOwner,
         roots: &R,
     ) -> Result<R, TraceError> {
-        copy(
-            roots,
-            from.reader(),
-            &self.kinds,
-            &self.hasher,
-            Foreign::Refuse,
-        )
+        copy(roots, from.reader(), &mut &*self, Foreign::Refuse)
     }
 }

@@ -52,10 +52,16 @@ impl Schema {
     }
 
     pub(super) fn handle<T: ?Sized + Trace + 'static>(&mut self) {
-        if !self.kinds.contains(&TypeId::of::<T>()) {
+        let number = self
+            .kinds
+            .iter()
+            .position(|&kind| kind == TypeId::of::<T>());
+        let number = number.unwrap_or_else(|| {
             self.kinds.push(TypeId::of::<T>());
-        }
-        self.enclose("Id<", T::describe, ">");
+            self.kinds.len() - 1
+        });
+        // Two kinds can have one description, as `str` and `String` do.
+        self.enclose(&format!("Id{number}<"), T::describe, ">");
     }
 
     #[cfg(feature = "serde")]

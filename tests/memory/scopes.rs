@@ -58,3 +58,29 @@ fn a_scope_allocates_the_same_over_a_large_base_as_over_an_empty_one() {
         }
     });
 }
+
+#[test]
+fn memory_stays_flat_over_many_collections() {
+    in_both_modes(|threading| {
+        let mut cx = Context::with_threading(threading);
+        let mut roots = [cx.intern(&String::new()); 10];
+        let before = settled_bytes();
+        for edit in 0..10_000 {
+            roots[edit % 10] = cx.intern_owned(format!("{edit:100}")).id();
+            if edit % 100 == 99 {
+                cx.collect(&mut roots);
+            }
+        }
+        assert!(settled_bytes() - before < NOISE);
+    });
+}
+
+#[test]
+fn a_side_table_takes_no_room_for_the_indices_that_it_lacks() {
+    in_both_modes(|threading| {
+        let cx = Context::with_threading(threading);
+        let last = (0..20_000).map(|number| cx.intern(&number)).max().unwrap();
+        let mut set = uniquer::IdSet::new(&cx);
+        assert!(crate::allocator::tally(|| set.insert(last)).1.bytes < 1024);
+    });
+}

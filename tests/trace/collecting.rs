@@ -213,3 +213,68 @@ fn a_cycle_of_any_length_is_an_error() {
         assert_eq!((cx[knots[0]].0, text(&cx, &knots[0]).as_str()), (0, ".."));
     }
 }
+
+#[test]
+fn copies_that_are_equal_never_get_two_handles() {
+    #[derive(Debug, PartialEq, Eq, Hash)]
+    struct Forgetful(u32);
+
+    impl Clone for Forgetful {
+        fn clone(&self) -> Self {
+            Self(0)
+        }
+    }
+
+    #[derive(PartialEq, Eq, Hash, Trace)]
+    struct Value(#[trace(skip)] Forgetful);
+
+    let value = |cx: &Context, number| cx.intern_owned(Value(Forgetful(number))).id();
+    let mut cx = Context::new();
+    let mut roots = [value(&cx, 0), value(&cx, 1)];
+    assert!(matches!(
+        cx.try_collect(&mut roots),
+        Err(TraceError::Merged { .. })
+    ));
+    assert_eq!(roots, [value(&cx, 0), value(&cx, 1)]);
+
+    let mut scope = cx.freeze().scope();
+    let mut root = value(&scope, 2);
+    assert!(matches!(
+        scope.try_collect(&mut root),
+        Err(TraceError::Merged { .. })
+    ));
+}
+
+#[test]
+fn a_collected_table_is_as_good_as_one_that_grew() {
+    for (len, locking) in [
+        (10, false),
+        (3000, false),
+        (3000, true),
+        (70_000, false),
+        (70_000, true),
+    ] {
+        let mut numbers = Interner::<u32>::with_locking(locking);
+        let mut roots = Vec::from_iter((0..len).map(|number| numbers.intern(&number)));
+        let bytes = numbers.memory_usage();
+        numbers.collect(&mut roots);
+        assert!(numbers.memory_usage() <= bytes * 3 / 2);
+        let check =
+            |end| (0..end).for_each(|number| assert_eq!(numbers.intern(&number).index(), number));
+        check(len + 500);
+        assert_eq!(numbers.is_thread_safe_locking_enabled(), locking);
+        numbers.enable_thread_safe_locking();
+        thread::scope(|threads| drop(threads.spawn(|| check(len + 500))));
+        assert_eq!(numbers.len(), len as usize + 500);
+    }
+}
+
+#[test]
+fn weak_hashes_change_nothing() {
+    for hashing in uniquer_prop_tests::Hashing::ALL {
+        let mut numbers = Interner::<u32, _>::with_hasher(hashing);
+        let mut roots = Vec::from_iter((0..2000).map(|number| numbers.intern(&number)));
+        numbers.collect(&mut roots);
+        assert!((0..2000).all(|number| numbers.get(&number) == Some(roots[number as usize])));
+    }
+}

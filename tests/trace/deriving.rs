@@ -149,3 +149,26 @@ fn only_the_parameters_that_are_held_need_to_be_trace() {
         ("a", "b", true)
     );
 }
+
+#[test]
+fn a_marker_needs_no_trace_and_bounds_can_be_given() {
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    struct Marker;
+
+    #[derive(Clone, PartialEq, Eq, Hash, Trace)]
+    struct Link<M>(PhantomData<M>, Option<Id<Link<M>>>);
+
+    #[derive(Trace)]
+    #[trace(bound = "K: Trace + Ord")]
+    struct Queue<K>(std::collections::BinaryHeap<std::cmp::Reverse<K>>);
+
+    let mut cx = Context::new();
+    let link = |next| cx.intern(&Link::<Marker>(PhantomData, next));
+    let mut queue = Queue([std::cmp::Reverse(link(Some(link(None))))].into());
+    cx.collect(&mut queue);
+    assert!(
+        cx[queue.0.peek().unwrap().0]
+            .1
+            .is_some_and(|inner| cx[inner].1.is_none())
+    );
+}

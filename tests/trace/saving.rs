@@ -93,7 +93,7 @@ fn damage_is_named() {
     let good = save(&cx, &function(&cx)).unwrap();
     assert_eq!(
         good,
-        r#"[1,"Id<Ty{Int(u32)|Named(Id<str>)|Fn(Id<[Id<Ty#0>]>,Id<Ty#0>)}>",2,[[0,[{"Int":32},{"Named":0},{"Fn":[0,0]}]],[1,["x"]],[2,[[0,1]]]]]"#
+        r#"[1,"Id0<Ty{Int(u32)|Named(Id1<str>)|Fn(Id2<[Id0<Ty#0>]>,Id0<Ty#0>)}>",2,[[0,[{"Int":32},{"Named":0},{"Fn":[0,0]}]],[1,["x"]],[2,[[0,1]]]]]"#
     );
     let cases = [
         (
@@ -104,7 +104,7 @@ fn damage_is_named() {
         (
             "Int(u32)",
             "Int(u64)",
-            "saved for other types: it has \"Id<Ty{Int(u64)",
+            "saved for other types: it has \"Id0<Ty{Int(u64)",
         ),
         (
             "\",2,",
@@ -169,6 +169,22 @@ fn types_that_a_binary_format_cannot_tell_apart_are_refused() {
     let bytes = postcard::to_allocvec(&Snapshot::new(&cx, &named(&cx, "x")).unwrap()).unwrap();
     assert!(postcard::from_bytes::<Snapshot<Id<Ty>>>(&bytes).is_err());
     assert!(postcard::from_bytes::<Snapshot<Id<crate::support::Ty>>>(&bytes).is_ok());
+}
+
+#[test]
+fn kinds_with_one_description_are_told_apart() {
+    let cx = Context::new();
+    let saved = save(
+        &cx,
+        &(
+            cx.intern("a"),
+            cx.intern(&String::from("b")),
+            cx.intern("a"),
+        ),
+    )
+    .unwrap();
+    let error = load::<(Id<str>, Id<String>, Id<String>)>(&cx, &saved).unwrap_err();
+    assert!(error.contains("saved for other types"), "{error}");
 }
 
 #[test]

@@ -74,3 +74,43 @@ fn a_table_moves_with_its_owners_values_and_no_others() {
     assert!(imported.insert(other.intern("new")));
     assert_eq!(text(&other, &imported), r#"{"x", "new"}"#);
 }
+
+#[test]
+fn a_table_of_any_density_agrees_with_a_plain_map() {
+    let numbers = Interner::<u32>::new();
+    let ids = Vec::from_iter((0..5000).map(|number| numbers.intern(&number)));
+    let (mut map, mut reference) = (IdMap::new(&numbers), std::collections::BTreeMap::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    for step in 0..3000 {
+        let id = ids[random.usize(..ids.len()) / 8 * 8];
+        match random.u8(..) {
+            0 => {
+                map.retain(|_, value| *value % 3 == 0);
+                reference.retain(|_, value| *value % 3 == 0);
+            }
+            1..80 => assert_eq!(map.remove(id), reference.remove(&id)),
+            _ => assert_eq!(map.insert(id, step), reference.insert(id, step)),
+        }
+        assert_eq!(
+            (map.get(id), map.len()),
+            (reference.get(&id), reference.len())
+        );
+        assert!(
+            step % 50 != 0
+                || map
+                    .iter()
+                    .eq(reference.iter().map(|(&id, value)| (id, value)))
+        );
+    }
+}
+
+#[test]
+fn a_bases_table_that_is_imported_takes_the_scopes_handles() {
+    let base = Context::new().freeze();
+    let scope = base.scope();
+    assert!(
+        scope
+            .import(&base, &IdSet::new(&base))
+            .insert(scope.intern("new"))
+    );
+}

@@ -20,6 +20,7 @@
 //! - **M5. Alone.** With `&mut`, with locking off, or as the changer, a thread is the only one that can
 //!   write. It needs no CAS and no pin, and takes over the block of indices that was claimed last.
 
+mod bulk;
 mod mode;
 mod permit;
 mod place;

@@ -161,9 +161,8 @@ impl Index {
         let copy = |worker: OwnWorker<'_>| {
             self.with_builder(worker, None, false, |builder| {
                 let add = |word| {
-                    self.trie
-                        .add_alone(word, builder)
-                        .expect("only the memory limit refuses a word")
+                    (self.trie.add_alone(word, |_| false, builder))
+                        .expect("only the memory limit refuses a word");
                 };
                 // SAFETY: the caller's promise; copying runs no user code.
                 point!("plain-map-copy", unsafe {
@@ -196,7 +195,7 @@ impl Index {
         }
     }
 
-    fn with_builder<R>(
+    pub(super) fn with_builder<R>(
         &self,
         worker: OwnWorker<'_>,
         pin: Option<Pin<'_>>,

@@ -65,7 +65,7 @@ impl Worker {
 }
 
 /// Proof that the calling thread holds a worker's seat. The closures that its methods take are
-/// the engine's own: they run no user code, so they cannot be re-entered.
+/// the engine's own: they run no user code that can reach the table, so they cannot be re-entered.
 #[derive(Clone, Copy)]
 pub(in crate::engine) struct OwnWorker<'seat>(&'seat Worker, PhantomData<*const ()>);
 

@@ -222,11 +222,11 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         }
     }
 
-    // The workers, absences and drafts in this module all come from the view's table, once that is the
+    // The workers, absences and drafts in this module and in `bulk` all come from the view's table, once that is the
     // owner's own. These two calls rely on it.
 
     #[inline(always)]
-    fn draft<'call>(
+    pub(super) fn draft<'call>(
         self,
         source: impl Source<T>,
         worker: OwnWorker<'call>,
@@ -243,7 +243,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
     }
 
     #[inline(always)]
-    fn publish<'call>(
+    pub(super) fn publish<'call>(
         self,
         worker: OwnWorker<'_>,
         absence: Absence<impl Place<'a>>,

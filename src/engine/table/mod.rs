@@ -5,6 +5,7 @@
 //! is made of the same three steps: the hit, which is in line; the search; and the publication.
 
 mod batch;
+mod bulk;
 mod gather;
 mod handle;
 mod insert;

@@ -50,7 +50,7 @@ use super::hash::Hash32;
 use super::memory::{Heap, prefetch};
 use super::store::Locator;
 use super::sync::unmodelled::AtomicUsize;
-use super::sync::{Acquire, AtomicPtr, point};
+use super::sync::{Acquire, AtomicPtr, Relaxed, point};
 
 /// A larger hint reserves only this much: 1 GiB of leaves, all of which must be written.
 const MAX_CAPACITY: usize = 1 << 26;
@@ -115,6 +115,20 @@ impl Trie {
         }
     }
 
+    /// Gives an empty trie, which no other thread is using, the leaves that `words` would make it grow
+    /// anyway, if the memory limit allows.
+    pub(super) fn reserve(&self, words: usize, heap: &Heap) {
+        // `new` gives two to four slots for each word, and a leaf fills to about five sixths.
+        let capacity = words / 5 * 3;
+        let most_bytes = capacity.saturating_mul(4 * size_of::<Word>());
+        if capacity >= leaf::FULL_SLOTS && heap.admit(most_bytes).is_ok() {
+            let larger = Self::new(capacity, heap);
+            // Relaxed: whatever hands the table to another thread orders these.
+            (self.directory).store(larger.directory.load(Relaxed), Relaxed);
+            (self.leaf_count).store(larger.leaf_count.load(Relaxed), Relaxed);
+        }
+    }
+
     #[inline(always)]
     fn directory(&self) -> Directory<'_> {
         // Acquire: pairs with the CAS in `widen`.
@@ -171,7 +185,7 @@ impl Trie {
         }
     }
 
-    /// As `probe`, for an `is_match` that runs no user code and so may be asked again.
+    /// As `probe`, for an `is_match` that cannot change the trie and so may be asked again.
     #[inline(always)]
     pub(super) fn find(
         &self,

@@ -11,6 +11,7 @@ use super::{Spares, Trie, Vacancy, Word};
 use crate::CapacityError;
 use crate::engine::hash::Hash32;
 use crate::engine::memory::Heap;
+use crate::engine::store::Locator;
 use crate::engine::sync::{Relaxed, Release, TINY, point};
 
 /// Up to 2^8 leaves (2 MiB), speed counts for more than memory, and leaves split earlier.
@@ -34,22 +35,24 @@ pub(in crate::engine) struct Builder<'call> {
 }
 
 impl Trie {
-    /// Adds a word whose value is known to be absent, where no other thread writes.
+    /// Adds a word where no other thread writes, unless `is_same` accepts a locator with its hash. Says
+    /// whether it did.
     pub(in crate::engine) fn add_alone(
         &self,
         word: Word,
+        is_same: impl Fn(Locator) -> bool,
         builder: &mut Builder<'_>,
-    ) -> Result<(), CapacityError> {
-        while let Err(vacancy) = self.find(word.hash(), |_| false) {
+    ) -> Result<bool, CapacityError> {
+        while let Err(vacancy) = self.find(word.hash(), &is_same) {
             let is_filled = vacancy.fill(word, true);
             if vacancy.wants_upkeep() || !is_filled {
                 self.maintain(&vacancy, word.hash(), is_filled, builder)?;
             }
             if is_filled {
-                break;
+                return Ok(true);
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// After an attempt to fill `vacancy`, makes room and corrects hints that a race left behind. Fails

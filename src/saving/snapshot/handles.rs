@@ -37,7 +37,9 @@ fn loaded_map<T: ?Sized, V, E: de::Error>(
     entries: impl IntoIterator<Item = (Id<T>, V)>,
 ) -> Result<IdMap<T, V>, E> {
     let owner = Session::with(|session| session.owner.clone()).map_err(E::custom)?;
-    Ok(IdMap::unplaced(owner, entries))
+    let mut map = IdMap::of_lineage(owner);
+    map.extend(entries);
+    Ok(map)
 }
 
 /// Saves a list of pairs.

@@ -19,7 +19,7 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::engine::Kinds;
-use crate::trace::{Foreign, copy};
+use crate::trace::{Foreign, Fresh, copy};
 use crate::{Context, DefaultHashBuilder, FrozenContext, HandleOwner, Trace, TraceError};
 
 const VERSION: u32 = 1;
@@ -44,7 +44,7 @@ const VERSION: u32 = 1;
 /// ```
 pub struct Snapshot<R> {
     roots: R,
-    /// Each table's indices are 0, 1, 2…, and nothing is inserted any more.
+    /// Each table's indices are 0, 1, 2…, and values are only ever read by those.
     tables: Kinds,
 }
 
@@ -54,8 +54,9 @@ impl<R: Trace> Snapshot<R> {
     /// # Errors
     /// If a handle is not one of `owner`, or a value is a part of itself.
     pub fn new(owner: &impl HandleOwner, roots: &R) -> Result<Self, TraceError> {
-        let (mut tables, hasher) = (Kinds::new(true, None), DefaultHashBuilder::default());
-        let roots = copy(roots, owner.reader(), &mut tables, &hasher, Foreign::Refuse)?;
+        let mut tables = Fresh::<_, DefaultHashBuilder>::new(Kinds::new(true, None));
+        let roots = copy(roots, owner.reader(), &mut tables, Foreign::Refuse)?;
+        let tables = tables.into_unindexed();
         Ok(Self { roots, tables })
     }
 
@@ -64,8 +65,12 @@ impl<R: Trace> Snapshot<R> {
     /// # Errors
     /// As for [`Context::try_import`].
     pub fn load_into<S: BuildHasher>(&self, context: &Context<S>) -> Result<R, TraceError> {
-        let (source, Context { kinds, hasher, .. }) = (self.tables.reader(), context);
-        copy(&self.roots, source, kinds, hasher, Foreign::Refuse)
+        copy(
+            &self.roots,
+            self.tables.reader(),
+            &mut { context },
+            Foreign::Refuse,
+        )
     }
 }
 

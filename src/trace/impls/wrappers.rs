@@ -1,5 +1,6 @@
 //! Types around one or two values.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -73,5 +74,20 @@ impl<T: Trace> Trace for Range<T> {
 
     fn describe(schema: &mut Schema) {
         schema.enclose("Range<", T::describe, ">");
+    }
+}
+
+impl<T: Trace> Trace for Reverse<T> {
+    #[inline]
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        Self(self.0.map_handles(mapper))
+    }
+
+    fn fmt_resolved(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&Reverse(printer.debug(&self.0)), f)
+    }
+
+    fn describe(schema: &mut Schema) {
+        T::describe(schema);
     }
 }
