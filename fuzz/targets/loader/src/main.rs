@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = uniquer_prop_tests::graph::load_any(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    uniquer_prop_tests::graph::load_any(data);
+});
