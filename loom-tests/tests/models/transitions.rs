@@ -187,7 +187,7 @@ macro_rules! table {
 table! {
     enable_locking = ENABLE_LOCKING to 2,
     enable_multithreading = ENABLE_MULTITHREADING to 2,
-    disable = DISABLE to 2,
+    disable = DISABLE to 1,
     disable_then_enable = DISABLE_THEN_ENABLE to 1,
     set_external_pool = SET_EXTERNAL_POOL to 2,
     automatic_switch = AUTOMATIC_SWITCH to 2,

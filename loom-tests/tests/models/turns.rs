@@ -1,7 +1,7 @@
 //! What a thread may do while it has stopped all other inserts: save, or take over their indices.
 
 use uniquer_loom_tests::keys::Key;
-use uniquer_loom_tests::{Form, Value, model, race, sometimes};
+use uniquer_loom_tests::{Form, Value, large_model, model, race, sometimes};
 
 use crate::{Table, table, waited};
 
@@ -35,7 +35,7 @@ fn a_save_leaves_the_owner_its_mode() {
 
 #[test]
 fn a_new_owner_goes_on_from_the_last_index() {
-    model(2, || {
+    large_model(2, || {
         let (table, keys) = (table::<Value>(0, &[]), [Key::at(0, 0), Key::at(8, 0)]);
         // It stays off unless the first thread's insert comes after the second's change.
         table.disable_thread_safe_locking();
