@@ -5,7 +5,6 @@
 #[cfg(all(feature = "rayon", target_os = "linux"))]
 mod owned_pool;
 mod parallel;
-#[cfg(feature = "serde")]
 mod saving;
 mod states;
 mod support;

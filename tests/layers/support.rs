@@ -31,7 +31,7 @@ pub fn context_on(pool: Arc<dyn ThreadPool>) -> Context {
     cx
 }
 
-#[cfg(all(target_os = "linux", any(feature = "rayon", feature = "serde")))]
+#[cfg(target_os = "linux")]
 pub mod process {
     use std::process::Command;
     use std::{env, fs, thread};

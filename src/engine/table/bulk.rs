@@ -1,6 +1,6 @@
 //! Filling a new table with values that are known to differ: first store them all, then index them all.
 //!
-//! That saves every split, and lets the cache misses overlap. In between, the handles resolve and no
+//! That saves most splits, and lets the cache misses overlap. In between, the handles resolve and no
 //! lookup finds the values.
 
 use std::hash::{BuildHasher, Hash};
