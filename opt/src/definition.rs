@@ -1,4 +1,4 @@
-//! What a dialect says about each of its operations.
+//! The shape of an operation: how many parts it has, and which properties.
 
 use std::ops::RangeInclusive;
 
@@ -6,13 +6,8 @@ use uniquer_ir::{
     ArrayAttr, AttrKind, Attribute, DictionaryAttr, FunctionType, IrContext, StringAttr,
 };
 
-use crate::diagnostic::Result;
-use crate::dialects::arith::flags::FlagSet;
-use crate::ir::{Draft, is_named};
-use crate::op::Op;
-use crate::parser::Parser;
-use crate::printer::Printer;
-use crate::verifier::Site;
+use crate::flags::FlagSet;
+use crate::query::{is_named, signless};
 
 /// Attached to an operation's name, as an interface, when its dialect loads.
 pub struct Definition {
@@ -27,16 +22,10 @@ pub struct Definition {
     pub parents: &'static [&'static str],
     /// Whether the operation has one region that is a body of its own.
     pub isolated: bool,
-    /// Reads the custom form, after the name.
-    pub parse: fn(&mut Parser<'_>, &mut Draft) -> Result<()>,
-    /// Writes the custom form of a verified operation, after the name.
-    pub print: fn(&mut Printer<'_>, Op<'_>),
-    /// Checks what the fields above cannot say. They have been checked already.
-    pub verify: fn(Op<'_>, &Site<'_>) -> Result<()>,
-    /// Whether the custom form can express this operation.
-    pub has_custom_form: fn(&Printer<'_>, Op<'_>) -> bool,
-    /// Suggests a name for the result at an index, such as `c0`.
-    pub name_result: Option<fn(Op<'_>, usize) -> String>,
+    /// Whether that body is a table of symbols, in which order does not matter.
+    pub is_module: bool,
+    /// What the custom forms directly in this operation leave out of their names, such as `func.`.
+    pub implied_prefix: Option<&'static str>,
 }
 
 /// Any number of operands, results, successors or regions.
@@ -48,12 +37,7 @@ pub const fn at_least(count: usize) -> RangeInclusive<usize> {
 
 impl Definition {
     /// An operation without operands, results or anything else, for the rest to be filled in.
-    pub const fn new(
-        name: &'static str,
-        parse: fn(&mut Parser<'_>, &mut Draft) -> Result<()>,
-        print: fn(&mut Printer<'_>, Op<'_>),
-        verify: fn(Op<'_>, &Site<'_>) -> Result<()>,
-    ) -> Self {
+    pub const fn new(name: &'static str) -> Self {
         Self {
             name,
             operands: 0..=0,
@@ -64,11 +48,8 @@ impl Definition {
             terminator: false,
             parents: &[],
             isolated: false,
-            parse,
-            print,
-            verify,
-            has_custom_form: |_, _| true,
-            name_result: None,
+            is_module: false,
+            implied_prefix: None,
         }
     }
 
@@ -135,7 +116,7 @@ impl Kind {
         use AttrKind as A;
         let kind = value.kind(cx);
         let integer = |width| match kind {
-            A::Integer(integer) if crate::dialects::signless(cx, integer.ty) == Some(width) => {
+            A::Integer(integer) if signless(cx, integer.ty) == Some(width) => {
                 integer.value.to_i64()
             }
             _ => None,

@@ -8,9 +8,7 @@ use std::ops::Range;
 
 use ahash::AHashMap;
 use smallvec::SmallVec;
-use uniquer_ir::{
-    Attribute, DictionaryAttr, IrContext, NamedAttribute, OperationName, StringAttr, Type,
-};
+use uniquer_ir::{Attribute, IrContext, NamedAttribute, OperationName, Type};
 
 use crate::definition::Definition;
 
@@ -151,6 +149,11 @@ impl Operation {
     pub fn is(&self, definition: &Definition) -> bool {
         self.definition
             .is_some_and(|own| std::ptr::eq(own, definition))
+    }
+
+    pub fn is_module(&self) -> bool {
+        self.definition
+            .is_some_and(|definition| definition.is_module)
     }
 
     pub fn is_terminator(&self) -> bool {
@@ -299,17 +302,4 @@ impl Draft {
             value,
         });
     }
-}
-
-/// The entries of a dictionary, or none if `attribute` is anything else.
-pub fn entries(cx: &IrContext, attribute: Option<Attribute>) -> &[NamedAttribute] {
-    let dictionary = attribute.and_then(|attribute| attribute.cast::<DictionaryAttr>(cx));
-    dictionary.map_or_default(|dictionary| dictionary.entries)
-}
-
-/// Whether `string` is a string attribute with this text.
-pub fn is_named(cx: &IrContext, string: Attribute, text: &str) -> bool {
-    string
-        .cast::<StringAttr>(cx)
-        .is_some_and(|string| string.bytes == text.as_bytes())
 }

@@ -18,11 +18,16 @@
 mod definition;
 mod diagnostic;
 mod dialects;
+mod flags;
 mod ir;
 mod lower;
 mod op;
+mod options;
 mod parser;
 mod printer;
+mod query;
+mod stack;
+mod upstream;
 mod verifier;
 
 use std::fmt;
@@ -34,32 +39,10 @@ use uniquer_ir::IrContext;
 
 pub use diagnostic::printable;
 use diagnostic::{Diagnostic, Source};
+pub use options::Options;
 pub use parser::MAX_NESTING;
 
 const SPLIT_MARKER: &str = "// -----";
-
-/// What to do with an input. Each field is also a flag of the command.
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
-pub struct Options {
-    /// Lower scf.for, if, while, parallel, execute_region and index_switch to branches
-    #[arg(long)]
-    pub convert_scf_to_cf: bool,
-    /// Accept operations, types and attributes of dialects that MLIR does not have
-    #[arg(long)]
-    pub allow_unregistered_dialect: bool,
-    /// Treat the parts between `// -----` lines as separate inputs
-    #[arg(long)]
-    pub split_input_file: bool,
-    /// Print every operation in the generic form
-    #[arg(long = "mlir-print-op-generic")]
-    pub print_generic: bool,
-    /// Print affine maps in place, without aliases
-    #[arg(long = "mlir-print-local-scope")]
-    pub print_local_scope: bool,
-    /// Print the location of each operation and block argument
-    #[arg(long = "mlir-print-debuginfo")]
-    pub print_locations: bool,
-}
 
 /// The outcome of compiling one input.
 #[derive(Default)]
@@ -173,12 +156,6 @@ impl Compiler {
         *last = Some(module);
         Ok(())
     }
-}
-
-/// Wraps each recursion that follows the input's nesting, so that none depends on the stack size
-/// of the thread that happens to run it.
-fn with_stack<T>(recurse: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(512 << 10, 4 << 20, recurse)
 }
 
 /// The text of a file, or a rendered error.

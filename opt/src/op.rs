@@ -5,7 +5,8 @@ use std::ops::Deref;
 use uniquer_ir::{Attribute, DenseArrayAttr, IrContext, NamedAttribute, Type};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Block, BlockId, Body, List, Operation, Region, Value, entries, is_named};
+use crate::ir::{Block, BlockId, Body, List, Operation, Region, Value};
+use crate::query::{entries, is_named};
 
 /// An operation together with what it takes to read it.
 #[derive(Clone, Copy)]

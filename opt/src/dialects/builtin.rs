@@ -4,22 +4,31 @@ use uniquer_ir::{Attribute, StringAttr};
 
 use crate::definition::{ANY, Definition, Kind, at_least, optional};
 use crate::diagnostic::Result;
-use crate::ir::{Draft, entries};
+use crate::dialects::spec::Spec;
+use crate::ir::Draft;
 use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::{Printer, RegionStyle};
+use crate::query::entries;
 use crate::verifier::Site;
 
-pub static OPERATIONS: &[&Definition] = &[&MODULE, &CAST];
+pub static OPERATIONS: &[&Spec] = &[&MODULE, &CAST];
 
-pub static MODULE: Definition = Definition {
-    properties: &[
-        optional("sym_name", Kind::Name),
-        optional("sym_visibility", Kind::Name),
-    ],
-    isolated: true,
-    ..Definition::new("builtin.module", parse_module, print_module, verify_module)
-};
+pub static MODULE: Spec = Spec::new(
+    Definition {
+        properties: &[
+            optional("sym_name", Kind::Name),
+            optional("sym_visibility", Kind::Name),
+        ],
+        isolated: true,
+        is_module: true,
+        implied_prefix: Some("builtin."),
+        ..Definition::new("builtin.module")
+    },
+    parse_module,
+    print_module,
+    verify_module,
+);
 
 fn parse_module(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     if p.peek() == b'@' {
@@ -46,16 +55,22 @@ fn print_module(p: &mut Printer<'_>, op: Op<'_>) {
     });
 }
 
-fn verify_module(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+fn verify_module(op: Op<'_>, site: &Site<'_>) -> Result<()> {
     let is_plain = op.nested().is_some_and(
         |body| matches!(body.region[..], [only] if body.block(only).arguments.is_empty()),
     );
     op.require(is_plain, "needs one block without arguments")?;
-    verify_visibility(op)?;
+    verify_symbol(op, site)?;
     verify_dialect_prefixes(op, op.attributes)
 }
 
-pub fn verify_visibility(op: Op<'_>) -> Result<()> {
+/// Checks the place and the visibility of a function or module.
+pub fn verify_symbol(op: Op<'_>, site: &Site<'_>) -> Result<()> {
+    let has_table = site.parent.is_module() || site.parent.definition.is_none();
+    op.require(
+        has_table || op.property("sym_name").is_none(),
+        "is a symbol, so it must be directly inside a symbol table such as a module",
+    )?;
     let is_known =
         |word: Attribute| matches!(word.as_str(op.cx), Some("public" | "private" | "nested"));
     let complaint = "needs a visibility of public, private or nested";
@@ -78,16 +93,16 @@ pub fn verify_dialect_prefixes(op: Op<'_>, dictionary: Option<Attribute>) -> Res
         })
 }
 
-static CAST: Definition = Definition {
-    operands: ANY,
-    results: at_least(1),
-    ..Definition::new(
-        "builtin.unrealized_conversion_cast",
-        parse_cast,
-        print_cast,
-        |_, _| Ok(()),
-    )
-};
+static CAST: Spec = Spec::new(
+    Definition {
+        operands: ANY,
+        results: at_least(1),
+        ..Definition::new("builtin.unrealized_conversion_cast")
+    },
+    parse_cast,
+    print_cast,
+    |_, _| Ok(()),
+);
 
 fn parse_cast(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     p.typed_operands(draft)?;

@@ -4,13 +4,14 @@ use uniquer_ir::{Attribute, DenseElementsAttr, IntegerType, IrContext, Signednes
 
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::{At, Result};
+use crate::dialects::spec::Spec;
 use crate::ir::{BlockId, Draft, List, Value};
 use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::Printer;
 use crate::verifier::Site;
 
-pub static OPERATIONS: &[&Definition] = &[&BR, &COND_BR, &SWITCH];
+pub static OPERATIONS: &[&Spec] = &[&BR, &COND_BR, &SWITCH];
 
 /// Reads `^bb1(%a, %b : i32, f32)`, and returns how many operands that added.
 fn parse_target(p: &mut Parser<'_>, draft: &mut Draft) -> Result<usize> {
@@ -50,14 +51,17 @@ pub fn set_sizes(cx: &IrContext, draft: &mut Draft, property: &str, sizes: &[usi
     draft.set(cx, property, cx.dense_i32_array_attr(&sizes));
 }
 
-pub static BR: Definition = Definition {
-    operands: ANY,
-    successors: 1..=1,
-    terminator: true,
-    ..Definition::new("cf.br", parse_br, print_br, |op, _| {
-        verify_targets(op, &[op.operands()])
-    })
-};
+pub static BR: Spec = Spec::new(
+    Definition {
+        operands: ANY,
+        successors: 1..=1,
+        terminator: true,
+        ..Definition::new("cf.br")
+    },
+    parse_br,
+    print_br,
+    |op, _| verify_targets(op, &[op.operands()]),
+);
 
 fn parse_br(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     parse_target(p, draft)?;
@@ -70,16 +74,21 @@ fn print_br(p: &mut Printer<'_>, op: Op<'_>) {
     p.attributes(op, &[]);
 }
 
-pub static COND_BR: Definition = Definition {
-    operands: at_least(1),
-    successors: 2..=2,
-    terminator: true,
-    properties: &[
-        required("operandSegmentSizes", Kind::I32Array),
-        optional("branch_weights", Kind::I32Array),
-    ],
-    ..Definition::new("cf.cond_br", parse_cond_br, print_cond_br, verify_cond_br)
-};
+pub static COND_BR: Spec = Spec::new(
+    Definition {
+        operands: at_least(1),
+        successors: 2..=2,
+        terminator: true,
+        properties: &[
+            required("operandSegmentSizes", Kind::I32Array),
+            optional("branch_weights", Kind::I32Array),
+        ],
+        ..Definition::new("cf.cond_br")
+    },
+    parse_cond_br,
+    print_cond_br,
+    verify_cond_br,
+);
 
 fn parse_cond_br(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let (cx, condition) = (p.cx, p.operand()?);
@@ -124,18 +133,23 @@ fn verify_cond_br(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     verify_targets(op, &[taken, not_taken])
 }
 
-pub static SWITCH: Definition = Definition {
-    operands: at_least(1),
-    successors: at_least(1),
-    terminator: true,
-    properties: &[
-        required("operandSegmentSizes", Kind::I32Array),
-        required("case_operand_segments", Kind::I32Array),
-        optional("case_values", Kind::Any),
-    ],
-    has_custom_form: switch_has_custom_form,
-    ..Definition::new("cf.switch", parse_switch, print_switch, verify_switch)
-};
+pub static SWITCH: Spec = Spec::new(
+    Definition {
+        operands: at_least(1),
+        successors: at_least(1),
+        terminator: true,
+        properties: &[
+            required("operandSegmentSizes", Kind::I32Array),
+            required("case_operand_segments", Kind::I32Array),
+            optional("case_values", Kind::Any),
+        ],
+        ..Definition::new("cf.switch")
+    },
+    parse_switch,
+    print_switch,
+    verify_switch,
+)
+.printing_if(switch_has_custom_form);
 
 /// Sets the properties of a switch. `sizes` counts the operands of the default and of each case.
 pub fn describe_switch(

@@ -2,29 +2,36 @@
 
 use uniquer_ir::{ArrayAttr, Attribute, FunctionType, IrContext, SymbolRefAttr, Type, TypeAttr};
 
-use super::builtin::{verify_dialect_prefixes, verify_visibility};
+use super::builtin::{verify_dialect_prefixes, verify_symbol};
 use crate::definition::{ANY, Definition, Kind, optional, required};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::dialects::spec::Spec;
 use crate::ir::{Draft, List};
 use crate::op::Op;
 use crate::parser::{Argument, Parser};
 use crate::printer::{Printer, RegionStyle};
 use crate::verifier::Site;
 
-pub static OPERATIONS: &[&Definition] = &[&FUNC, &CALL, &RETURN];
+pub static OPERATIONS: &[&Spec] = &[&FUNC, &CALL, &RETURN];
 
-pub static FUNC: Definition = Definition {
-    properties: &[
-        required("sym_name", Kind::Name),
-        required("function_type", Kind::FunctionType),
-        optional("sym_visibility", Kind::Name),
-        optional("arg_attrs", Kind::Dictionaries),
-        optional("res_attrs", Kind::Dictionaries),
-        optional("no_inline", Kind::Unit),
-    ],
-    isolated: true,
-    ..Definition::new("func.func", parse_func, print_func, verify_func)
-};
+pub static FUNC: Spec = Spec::new(
+    Definition {
+        properties: &[
+            required("sym_name", Kind::Name),
+            required("function_type", Kind::FunctionType),
+            optional("sym_visibility", Kind::Name),
+            optional("arg_attrs", Kind::Dictionaries),
+            optional("res_attrs", Kind::Dictionaries),
+            optional("no_inline", Kind::Unit),
+        ],
+        isolated: true,
+        implied_prefix: Some("func."),
+        ..Definition::new("func.func")
+    },
+    parse_func,
+    print_func,
+    verify_func,
+);
 
 /// The type of a `func.func`, unless it is malformed.
 pub fn signature(op: Op<'_>) -> Option<FunctionType<'_>> {
@@ -172,9 +179,9 @@ fn print_func(p: &mut Printer<'_>, op: Op<'_>) {
     });
 }
 
-fn verify_func(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+fn verify_func(op: Op<'_>, site: &Site<'_>) -> Result<()> {
     let FunctionType { inputs, results } = signature(op).expect("the properties were checked");
-    verify_visibility(op)?;
+    verify_symbol(op, site)?;
     for (property, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
         let dictionaries = dictionaries(op, property);
         if op.property(property).is_some() && dictionaries.len() != types.len() {
@@ -205,17 +212,22 @@ fn verify_func(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     }
 }
 
-static CALL: Definition = Definition {
-    operands: ANY,
-    results: ANY,
-    properties: &[
-        required("callee", Kind::Symbol),
-        optional("arg_attrs", Kind::Dictionaries),
-        optional("res_attrs", Kind::Dictionaries),
-        optional("no_inline", Kind::Unit),
-    ],
-    ..Definition::new("func.call", parse_call, print_call, verify_call)
-};
+static CALL: Spec = Spec::new(
+    Definition {
+        operands: ANY,
+        results: ANY,
+        properties: &[
+            required("callee", Kind::Symbol),
+            optional("arg_attrs", Kind::Dictionaries),
+            optional("res_attrs", Kind::Dictionaries),
+            optional("no_inline", Kind::Unit),
+        ],
+        ..Definition::new("func.call")
+    },
+    parse_call,
+    print_call,
+    verify_call,
+);
 
 fn parse_call(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     draft.set(p.cx, "callee", p.symbol_reference()?);
@@ -241,7 +253,11 @@ fn verify_call(op: Op<'_>, site: &Site<'_>) -> Result<()> {
     let name = callee
         .cast::<SymbolRefAttr>(op.cx)
         .map(|symbol| symbol.root);
-    let Some(Some(function)) = name.and_then(|name| symbols.get(&name)) else {
+    let symbol = name.and_then(|name| symbols.get(&name));
+    let Some(function) = symbol
+        .filter(|op| op.is(&FUNC))
+        .and_then(|&op| signature(op))
+    else {
         let callee = callee.display(op.cx);
         return Err(op.error(format_args!(
             "names {callee}, which is no function of this module"
@@ -251,23 +267,27 @@ fn verify_call(op: Op<'_>, site: &Site<'_>) -> Result<()> {
     op.require_types("results", op.result_types(), function.results)
 }
 
-static RETURN: Definition = Definition {
-    parents: &["func.func"],
-    verify: |op, site| {
+static RETURN: Spec = Spec {
+    verifier: |op, site| {
         let function = signature(site.parent).expect("the parent was verified");
         op.require_types("operands", &op.operand_types(), function.results)
     },
-    ..returning("func.return")
+    ..returning(terminator("func.return", &["func.func"]))
 };
 
-/// A terminator of the form `name {attributes} %a, %b : i32, f32`.
-pub const fn returning(name: &'static str) -> Definition {
-    let definition = Definition::new(name, parse_returned, print_returned, |_, _| Ok(()));
+/// An operation that hands any values to one of `parents`.
+pub const fn terminator(name: &'static str, parents: &'static [&'static str]) -> Definition {
     Definition {
         operands: ANY,
         terminator: true,
-        ..definition
+        parents,
+        ..Definition::new(name)
     }
+}
+
+/// A terminator of the form `name {attributes} %a, %b : i32, f32`.
+pub const fn returning(definition: Definition) -> Spec {
+    Spec::new(definition, parse_returned, print_returned, |_, _| Ok(()))
 }
 
 pub fn parse_returned(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {

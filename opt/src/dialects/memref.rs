@@ -4,43 +4,44 @@ use uniquer_ir::{MemRefType, Type};
 
 use crate::definition::{Definition, Kind, Property, at_least, optional};
 use crate::diagnostic::{At, Result};
+use crate::dialects::spec::Spec;
 use crate::ir::{Draft, List};
 use crate::op::Op;
 use crate::parser::{Parser, Use};
 use crate::printer::Printer;
 
-pub static OPERATIONS: &[&Definition] = &[&LOAD, &STORE];
+pub static OPERATIONS: &[&Spec] = &[&LOAD, &STORE];
 
 const HINTS: &[Property] = &[
     optional("nontemporal", Kind::Bool),
     optional("alignment", Kind::Alignment),
 ];
 
-static LOAD: Definition = Definition {
-    operands: at_least(1),
-    results: 1..=1,
-    properties: HINTS,
-    ..Definition::new(
-        "memref.load",
-        |p, draft| parse_access(p, draft, None),
-        |p, op| print_access(p, op, 0),
-        |op, _| verify_access(op, 0, op.result_types()[0]),
-    )
-};
+static LOAD: Spec = Spec::new(
+    Definition {
+        operands: at_least(1),
+        results: 1..=1,
+        properties: HINTS,
+        ..Definition::new("memref.load")
+    },
+    |p, draft| parse_access(p, draft, None),
+    |p, op| print_access(p, op, 0),
+    |op, _| verify_access(op, 0, op.result_types()[0]),
+);
 
-static STORE: Definition = Definition {
-    operands: at_least(2),
-    properties: HINTS,
-    ..Definition::new(
-        "memref.store",
-        |p, draft| {
-            let stored = p.operand()?;
-            p.after(",", |p| parse_access(p, draft, Some(stored)))
-        },
-        |p, op| print_access(p, op, 1),
-        |op, _| verify_access(op, 1, op.operand_type(0)),
-    )
-};
+static STORE: Spec = Spec::new(
+    Definition {
+        operands: at_least(2),
+        properties: HINTS,
+        ..Definition::new("memref.store")
+    },
+    |p, draft| {
+        let stored = p.operand()?;
+        p.after(",", |p| parse_access(p, draft, Some(stored)))
+    },
+    |p, op| print_access(p, op, 1),
+    |op, _| verify_access(op, 1, op.operand_type(0)),
+);
 
 /// `%memref[%i, %j] : type`
 fn parse_access<'a>(p: &mut Parser<'a>, draft: &mut Draft, stored: Option<Use<'a>>) -> Result<()> {

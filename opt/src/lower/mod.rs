@@ -4,7 +4,6 @@
 //! its own blocks, and leaves its continuation open for the operations that follow it.
 
 mod builder;
-mod single_block;
 
 use std::mem::take;
 
@@ -12,11 +11,12 @@ use uniquer_ir::{Attribute, DenseArrayAttr, IrContext};
 
 use crate::diagnostic::{At, Result};
 use crate::dialects::{self, arith, cf, scf};
-use crate::ir::{BlockId, Body, List, Module, NOWHERE, Operation, Region, Value, Values, entries};
+use crate::ir::{BlockId, Body, List, Module, NOWHERE, Operation, Region, Value, Values};
 use crate::op::Op;
-use crate::with_stack;
+use crate::query::entries;
+use crate::stack::with_stack;
+use crate::upstream::is_single_block;
 use builder::Builder;
-use single_block::is_single_block;
 
 /// Lowers a verified module.
 pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module) -> Result<()> {

@@ -7,6 +7,7 @@ mod affine;
 mod ahead;
 mod attributes;
 mod dense;
+mod flags;
 mod locations;
 mod numbers;
 mod opaque;
@@ -23,12 +24,12 @@ use std::ops::Range;
 use ahash::AHashMap;
 use uniquer_ir::{Aliases, Attribute, IrContext, Part};
 
+pub use operations::CustomParser;
 pub use values::{Argument, Use};
 
-use crate::Options;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialects::builtin;
 use crate::ir::{Body, Draft, Module, NOWHERE, Offset, Operation};
+use crate::options::Options;
 
 /// How deeply regions, types, attributes and affine expressions may nest, all counted together.
 pub const MAX_NESTING: usize = 1000;
@@ -130,10 +131,11 @@ impl<'a> Parser<'a> {
                 _ => operations.push(self.operation()?),
             }
         }
-        let is_wrapped = matches!(&operations[..], [only] if only.is(&builtin::MODULE));
+        let is_wrapped = matches!(&operations[..], [only] if only.is_module());
         let mut root = self.finish_top_level(operations)?;
         if !is_wrapped {
-            let mut draft = Draft::of(self.cx, &builtin::MODULE, NOWHERE);
+            let name = self.cx.operation_name("builtin.module");
+            let mut draft = Draft::new(self.cx, name, NOWHERE);
             draft.nested = Some(self.scope.body.add_nested(root));
             let module = self.scope.body.create(self.cx, draft);
             root = self.finish_top_level(vec![module])?;
@@ -235,7 +237,7 @@ impl<'a> Parser<'a> {
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.reach(self.depth + 1, self.offset())?;
         self.depth += 1;
-        let result = crate::with_stack(|| parse(self));
+        let result = crate::stack::with_stack(|| parse(self));
         self.depth -= 1;
         result
     }

@@ -6,8 +6,8 @@ use super::Parser;
 use super::spellings::unknown_symbol_end;
 use super::tokens::{run_length, suffix_length};
 use crate::diagnostic::{At, Diagnostic, Result};
-use crate::dialects;
 use crate::ir::Offset;
+use crate::upstream::is_upstream;
 
 impl<'a> Parser<'a> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
@@ -18,7 +18,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn dialect_attribute(&mut self) -> Result<Attribute> {
-        match dialects::arith::flags::parse_attribute(self)? {
+        match self.arith_attribute()? {
             Some(flags) => Ok(flags),
             None => self.dialect_symbol().map(expect_attribute),
         }
@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
             self.cx.load_dialect_by_name(namespace).at(offset)?;
             return Ok(true);
         }
-        let is_known = dialects::is_upstream(namespace);
+        let is_known = is_upstream(namespace);
         if is_known || self.options.allow_unregistered_dialect {
             return Ok(is_known);
         }

@@ -5,8 +5,11 @@ use uniquer_ir::{Attribute, DictionaryAttr, NamedAttribute};
 use super::{Parser, Use};
 use crate::definition::Definition;
 use crate::diagnostic::{At, Diagnostic, Result};
-use crate::dialects;
-use crate::ir::{Draft, List, Operation, entries};
+use crate::ir::{Draft, List, Operation};
+use crate::query::entries;
+
+/// The interface of an operation's name that reads its custom form, after the name.
+pub type CustomParser = fn(&mut Parser<'_>, &mut Draft) -> Result<()>;
 
 impl<'a> Parser<'a> {
     pub(super) fn operation(&mut self) -> Result<Operation> {
@@ -21,9 +24,10 @@ impl<'a> Parser<'a> {
             self.custom_name()
         }?;
         let mut properties = None;
-        match draft.definition {
-            Some(definition) if !is_generic => (definition.parse)(self, &mut draft)?,
-            _ => properties = self.generic_form(&mut draft)?,
+        if !is_generic && let Some(parse) = draft.name.interface::<CustomParser>(self.cx) {
+            parse(self, &mut draft)?;
+        } else {
+            properties = self.generic_form(&mut draft)?;
         }
         self.finish_operation(draft, properties, &names)
     }
@@ -42,7 +46,7 @@ impl<'a> Parser<'a> {
 
     fn custom_name(&mut self) -> Result<Draft> {
         let start = self.offset();
-        let name = dialects::whole_name(self.identifier("an operation")?);
+        let name = whole_name(self.identifier("an operation")?);
         let draft = Draft::new(self.cx, self.cx.operation_name(name), start);
         if draft.definition.is_some() {
             return Ok(draft);
@@ -180,6 +184,17 @@ impl<'a> Parser<'a> {
             property.and_then(|property| property.kind.default_value(cx)) != Some(entry.value)
         });
         Ok(())
+    }
+}
+
+/// The whole name of an operation whose dialect a function or module implies, or else `name`.
+fn whole_name(name: &str) -> &str {
+    match name {
+        "call" => "func.call",
+        "return" => "func.return",
+        "module" => "builtin.module",
+        "unrealized_conversion_cast" => "builtin.unrealized_conversion_cast",
+        _ => name,
     }
 }
 

@@ -7,7 +7,7 @@ use ahash::AHashMap;
 use uniquer_ir::{Brackets, IrContext, OpaqueAttr, OpaqueType, Part, Type};
 
 use super::tokens::{is_identifier_byte, suffix_length};
-use crate::dialects::is_upstream;
+use crate::upstream::is_upstream;
 
 /// The first spelling of each opaque type and attribute.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use uniquer_ir::{AffineMap, Aliases, Attribute, IrContext, Part};
 
 use crate::ir::{BlockId, Body, Module};
 use crate::op::Op;
-use crate::with_stack;
+use crate::stack::with_stack;
 
 /// What the printers of all functions must agree on.
 pub struct ModuleAliases<'a> {

@@ -1,6 +1,7 @@
 //! From a verified [`Module`] to MLIR text. This file has operations, regions and blocks.
 
 mod aliases;
+mod custom;
 mod names;
 mod syntax;
 
@@ -9,11 +10,13 @@ use std::mem::take;
 use uniquer_ir::{Attribute, IrContext, NamedAttribute};
 
 use crate::diagnostic::Source;
-use crate::dialects::{builtin, func, short_name};
-use crate::ir::{BlockId, Body, List, Module, NOWHERE, Offset, Operation, Value, entries};
+use crate::ir::{BlockId, Body, List, Module, NOWHERE, Offset, Operation, Value};
 use crate::op::Op;
-use crate::{Options, with_stack};
+use crate::options::Options;
+use crate::query::entries;
+use crate::stack::with_stack;
 use aliases::ModuleAliases;
+pub use custom::CustomPrinter;
 use names::{Name, Names};
 
 /// The operations of a module are printed in at most this many parallel parts.
@@ -129,9 +132,9 @@ impl<'a> Printer<'a> {
     }
 
     pub fn region(&mut self, owner: Op<'_>, region: &[BlockId], style: RegionStyle) {
-        let implied_prefix = [(&func::FUNC, "func."), (&builtin::MODULE, "builtin.")]
-            .into_iter()
-            .find_map(|(definition, prefix)| owner.is(definition).then_some(prefix));
+        let implied_prefix = owner
+            .definition
+            .and_then(|definition| definition.implied_prefix);
         let (body, edges) = (self.body, self.edges(region));
         let mut edges = &edges[..];
         self.text("{\n");
@@ -152,7 +155,7 @@ impl<'a> Printer<'a> {
                 _ => &block.operations,
             };
             self.indent += 2;
-            with_stack(|| match owner.is(&builtin::MODULE) {
+            with_stack(|| match owner.is_module() {
                 true => self.operations_in_parallel(operations, implied_prefix),
                 false => self.operations(operations, implied_prefix),
             });
@@ -230,16 +233,16 @@ impl<'a> Printer<'a> {
         for operation in operations {
             let op = Op::new(self.shared.cx, self.body, operation);
             self.indentation().results(op);
-            match op.definition {
-                Some(definition)
-                    if !self.shared.options.print_generic
-                        && (definition.has_custom_form)(self, op) =>
+            match op.definition.zip(CustomPrinter::of(op)) {
+                Some((definition, custom))
+                    if !self.shared.options.print_generic && (custom.can_print)(self, op) =>
                 {
-                    let short = implied_prefix
-                        .filter(|&prefix| definition.name.starts_with(prefix))
-                        .and_then(|_| short_name(definition));
-                    self.text(short.unwrap_or(definition.name));
-                    (definition.print)(self, op);
+                    self.text(
+                        definition
+                            .name
+                            .trim_prefix(implied_prefix.unwrap_or_default()),
+                    );
+                    (custom.print)(self, op);
                 }
                 _ => self.generic_form(op),
             }

@@ -3,9 +3,10 @@
 use ahash::AHashMap;
 use uniquer_ir::IrContext;
 
+use super::CustomPrinter;
 use crate::ir::{BlockId, Body, Value};
 use crate::op::Op;
-use crate::with_stack;
+use crate::stack::with_stack;
 
 #[derive(Clone, Copy)]
 pub enum Name {
@@ -113,13 +114,15 @@ impl<'a> Names<'a> {
     }
 
     fn results(&mut self, op: Op<'_>) {
-        match op.definition.and_then(|definition| definition.name_result) {
+        if op.results.is_empty() {
+            return;
+        }
+        match CustomPrinter::of(op).and_then(|custom| custom.name_result) {
             Some(suggest) if !self.generic => {
                 for (index, result) in op.results.iter().enumerate() {
                     self.give_word(result, suggest(op, index));
                 }
             }
-            _ if op.results.is_empty() => {}
             _ => {
                 let number = post_increment(&mut self.next.value);
                 let is_alone = op.results.len() == 1;

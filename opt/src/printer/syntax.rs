@@ -4,8 +4,9 @@ use uniquer_ir::{Attribute, FunctionType, NamedAttribute, StringAttr, Type};
 
 use super::Printer;
 use super::names::Name;
-use crate::ir::{BlockId, List, Value, entries, is_named};
+use crate::ir::{BlockId, List, Value};
 use crate::op::Op;
+use crate::query::{entries, is_named};
 
 impl Printer<'_> {
     /// The printer of types and attributes, writing to the same text.

@@ -5,17 +5,21 @@ mod dominance;
 use std::ops::RangeInclusive;
 
 use ahash::AHashMap;
-use uniquer_ir::{Attribute, FunctionType, IrContext, StringAttr};
+use uniquer_ir::{Attribute, IrContext, StringAttr};
 
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialects::{builtin, func};
-use crate::ir::{Block, BlockId, Body, Module, Values, entries};
+use crate::ir::{Block, BlockId, Body, Module, Values};
 use crate::op::Op;
-use crate::with_stack;
+use crate::query::entries;
+use crate::stack::with_stack;
 
-/// The symbols of a module by name, with the type of each that is a function.
-pub type Symbols<'a> = AHashMap<Attribute, Option<FunctionType<'a>>>;
+/// The interface of an operation's name that checks what its [`Definition`] cannot say. What that
+/// does say has been checked already.
+pub type Verifier = fn(Op<'_>, &Site<'_>) -> Result<()>;
+
+/// The symbols of a module by name.
+pub type Symbols<'a> = AHashMap<Attribute, Op<'a>>;
 
 /// Where an operation stands.
 #[derive(Clone, Copy)]
@@ -41,10 +45,7 @@ pub fn verify(cx: &IrContext, module: &Module) -> Result<()> {
 /// Verifies what is inside a function or module.
 fn verify_isolated(op: Op<'_>, outside: &Site<'_>) -> Result<()> {
     let body = op.nested().expect("the operation is isolated");
-    let own_symbols = op
-        .is(&builtin::MODULE)
-        .then(|| symbols(op.cx, body))
-        .transpose()?;
+    let own_symbols = op.is_module().then(|| symbols(op.cx, body)).transpose()?;
     let site = Site {
         parent: op,
         symbols: own_symbols.as_ref().or(outside.symbols),
@@ -72,8 +73,7 @@ fn symbols<'a>(cx: &'a IrContext, body: &'a Body) -> Result<Symbols<'a>> {
         let Some(name) = entry.map(|entry| entry.value) else {
             continue;
         };
-        let signature = func::signature(op).filter(|_| op.is(&func::FUNC));
-        if name.isa::<StringAttr>(cx) && symbols.insert(name, signature).is_some() {
+        if name.isa::<StringAttr>(cx) && symbols.insert(name, op).is_some() {
             let name = name.display(cx);
             return Err(op.error(format_args!("defines symbol {name} again")));
         }
@@ -113,8 +113,8 @@ impl<'a> Walk<'a> {
 
     fn region(&mut self, region: &[BlockId], site: Site<'a>) -> Result<()> {
         // As in MLIR, order does not matter in the one block of a module or an unknown operation.
-        let is_graph = region.len() == 1
-            && (site.parent.definition.is_none() || site.parent.is(&builtin::MODULE));
+        let is_graph =
+            region.len() == 1 && (site.parent.definition.is_none() || site.parent.is_module());
         let mut unordered: Vec<BlockId> = Vec::new();
         match *region {
             [] => {}
@@ -242,7 +242,6 @@ fn verify_operation(op: Op<'_>, site: &Site<'_>) -> Result<()> {
     let Definition {
         parents,
         properties,
-        verify,
         ..
     } = definition;
     if !parents.is_empty() && !parents.contains(&site.parent.name.as_str(op.cx)) {
@@ -266,7 +265,8 @@ fn verify_operation(op: Op<'_>, site: &Site<'_>) -> Result<()> {
             _ => {}
         }
     }
-    verify(op, site)
+    let verify = op.name.interface::<Verifier>(op.cx);
+    verify.map_or(Ok(()), |verify| verify(op, site))
 }
 
 fn verify_count(

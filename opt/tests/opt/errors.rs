@@ -61,6 +61,8 @@ fn values_and_blocks() {
         §"x.use"(%x) : (i32) -> () scf.if %c { %x = arith.constant 1 : i32 } return ⇒ not defined yet
         cf.cond_br %c, ^a, ^b ^a: %x = arith.addi %i, %i : i32 cf.br ^b ^b: §"x.use"(%x) : (i32) -> () ⇒ not defined yet
         func.func @inner() { return §%i : i32 } ⇒ is not defined
+        §func.func private @inner() return ⇒ inside a symbol table
+        scf.if %c { §module @inner { } } return ⇒ inside a symbol table
         cf.br §^missing ⇒ block `^missing` is not defined
         cf.br ^a ^a: return §^a: return ⇒ defined twice
         §cf.br ^a(%f : f32) ^a(%x: i32): return ⇒ of type (i32), but has (f32)

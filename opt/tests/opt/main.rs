@@ -6,6 +6,7 @@ mod command;
 mod destination;
 mod errors;
 mod generate;
+mod imports;
 mod reading;
 mod round_trip;
 mod snapshots;

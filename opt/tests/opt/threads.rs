@@ -72,7 +72,9 @@ fn lines_that_only_look_like_functions() {
         func.func private @not_a_function()
         >} : () -> ()
         func.func @outer() {
-          func.func private @inner()
+          module {
+            func.func private @inner()
+          }
           return
         }
         module @nested {

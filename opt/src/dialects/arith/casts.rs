@@ -3,17 +3,18 @@
 use uniquer_ir::TypeKind;
 
 use super::Scalar::{self, Float, Index, Integer};
-use super::flags::FAST_MATH;
 use super::{WRAPPING, element, mask_type, parse_head, print_head, scalar};
 use crate::definition::{Definition, Kind, Property, optional};
 use crate::diagnostic::Result;
+use crate::dialects::spec::Spec;
+use crate::flags::FAST_MATH;
 use crate::ir::Draft;
 use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::Printer;
-use crate::verifier::Site;
+use crate::verifier::{Site, Verifier};
 
-pub static OPERATIONS: &[&Definition] = &[
+pub static OPERATIONS: &[&Spec] = &[
     &cast("arith.extsi", &[], verify_extension),
     &cast("arith.extui", &[], verify_extension),
     &cast("arith.trunci", WRAPPING, |op, _| {
@@ -48,7 +49,7 @@ pub static OPERATIONS: &[&Definition] = &[
     }),
 ];
 
-pub static INDEX_CAST: Definition = cast("arith.index_cast", &[], verify_index_cast);
+pub static INDEX_CAST: Spec = cast("arith.index_cast", &[], verify_index_cast);
 
 const CAST_FAST: Property = optional("fastmath", Kind::Flags(&FAST_MATH));
 const ROUNDING: Property = optional(
@@ -65,18 +66,14 @@ const ROUNDING: Property = optional(
     ),
 );
 
-const fn cast(
-    name: &'static str,
-    properties: &'static [Property],
-    verify: fn(Op<'_>, &Site<'_>) -> Result<()>,
-) -> Definition {
-    let definition = Definition::new(name, parse_cast, print_cast, verify);
-    Definition {
+const fn cast(name: &'static str, properties: &'static [Property], verifier: Verifier) -> Spec {
+    let definition = Definition {
         operands: 1..=1,
         results: 1..=1,
         properties,
-        ..definition
-    }
+        ..Definition::new(name)
+    };
+    Spec::new(definition, parse_cast, print_cast, verifier)
 }
 
 fn parse_cast(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {

@@ -4,24 +4,25 @@ use uniquer_ir::{AttrKind, IntegerAttr, IntegerType};
 
 use crate::definition::{Definition, Kind, required};
 use crate::diagnostic::{At, Result};
-use crate::dialects::signless;
+use crate::dialects::spec::Spec;
 use crate::ir::Draft;
 use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::Printer;
+use crate::query::signless;
 use crate::verifier::Site;
 
-pub static CONSTANT: Definition = Definition {
-    results: 1..=1,
-    properties: &[required("value", Kind::Any)],
-    name_result: Some(name_constant),
-    ..Definition::new(
-        "arith.constant",
-        parse_constant,
-        print_constant,
-        verify_constant,
-    )
-};
+pub static CONSTANT: Spec = Spec::new(
+    Definition {
+        results: 1..=1,
+        properties: &[required("value", Kind::Any)],
+        ..Definition::new("arith.constant")
+    },
+    parse_constant,
+    print_constant,
+    verify_constant,
+)
+.naming_results(name_constant);
 
 fn parse_constant(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     draft.attributes = p.optional_dictionary()?;

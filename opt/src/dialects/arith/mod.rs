@@ -2,28 +2,28 @@
 
 mod casts;
 mod constant;
-pub mod flags;
 
 use uniquer_ir::{Attribute, IntegerAttr, IrContext, Type, TypeKind};
 
-use super::signless;
 use crate::definition::{Definition, Kind, Property, optional, required};
 use crate::diagnostic::Result;
+use crate::dialects::spec::Spec;
 use crate::ir::{Draft, List};
 use crate::op::Op;
 use crate::parser::{Parser, Use};
 use crate::printer::Printer;
-use crate::verifier::Site;
+use crate::query::signless;
+use crate::verifier::{Site, Verifier};
 
+use crate::flags::{FAST_MATH, OVERFLOW};
 use Scalar::{Float, Index, Integer};
 pub use casts::INDEX_CAST;
-use flags::{FAST_MATH, OVERFLOW};
 
-pub fn operations() -> impl Iterator<Item = &'static &'static Definition> {
+pub fn operations() -> impl Iterator<Item = &'static &'static Spec> {
     OPERATIONS.iter().chain(casts::OPERATIONS)
 }
 
-static OPERATIONS: &[&Definition] = &[
+static OPERATIONS: &[&Spec] = &[
     &constant::CONSTANT,
     &ADD_I,
     &integer("arith.subi", WRAPPING),
@@ -57,16 +57,13 @@ static OPERATIONS: &[&Definition] = &[
     &float("arith.minimumf"),
     &float("arith.maxnumf"),
     &float("arith.minnumf"),
-    &Definition {
-        operands: 1..=1,
-        ..float("arith.negf")
-    },
+    &NEGATE,
     &CMP_I,
     &CMP_F,
     &SELECT,
 ];
 
-pub static ADD_I: Definition = integer("arith.addi", WRAPPING);
+pub static ADD_I: Spec = integer("arith.addi", WRAPPING);
 
 const WRAPPING: &[Property] = &[optional("overflowFlags", Kind::FlagsOrNone(&OVERFLOW))];
 const EXACT: &[Property] = &[optional("isExact", Kind::Unit)];
@@ -134,7 +131,7 @@ fn parse_head<'a>(p: &mut Parser<'a>, draft: &mut Draft) -> Result<(List<Use<'a>
     for property in properties.iter().filter(|property| !property.required) {
         let value = match property.kind {
             Kind::Flags(set) | Kind::FlagsOrNone(set) => {
-                p.if_after(set.keyword, |p| set.parse(p))?
+                p.if_after(set.keyword, |p| p.flags(set))?
             }
             Kind::Choice(width, words) => p.eat_one_of(words).map(|index| choice(cx, width, index)),
             _ => p.eat("exact").then(|| cx.unit_attr()),
@@ -211,72 +208,93 @@ fn parse_same_types(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     p.add_operands(draft, &operands, ty)
 }
 
-const fn integer(name: &'static str, properties: &'static [Property]) -> Definition {
-    let definition = Definition::new(name, parse_same_types, print_with_operand_type, |op, _| {
-        verify_elementwise(op, false, &[op.operand_type(0); 2][..op.results.len()])
-    });
+const fn binary(name: &'static str, properties: &'static [Property], results: usize) -> Definition {
     Definition {
         operands: 2..=2,
-        results: 1..=1,
+        results: results..=results,
         properties,
-        ..definition
+        ..Definition::new(name)
     }
 }
 
-const fn float(name: &'static str) -> Definition {
+/// An operation whose operands and results all have one type.
+const fn uniform(definition: Definition, verifier: Verifier) -> Spec {
+    Spec::new(
+        definition,
+        parse_same_types,
+        print_with_operand_type,
+        verifier,
+    )
+}
+
+fn verify_integers(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    verify_elementwise(op, false, &[op.operand_type(0); 2][..op.results.len()])
+}
+
+fn verify_floats(op: Op<'_>, _: &Site<'_>) -> Result<()> {
+    verify_elementwise(op, true, &[op.operand_type(0)])
+}
+
+const fn integer(name: &'static str, properties: &'static [Property]) -> Spec {
+    uniform(binary(name, properties, 1), verify_integers)
+}
+
+const fn float(name: &'static str) -> Spec {
+    uniform(binary(name, const { &[FAST] }, 1), verify_floats)
+}
+
+const fn extended_multiply(name: &'static str) -> Spec {
+    uniform(binary(name, &[], 2), verify_integers)
+        .naming_results(|_, index| ["low", "high"][index].into())
+}
+
+static NEGATE: Spec = uniform(
     Definition {
-        verify: |op, _| verify_elementwise(op, true, &[op.operand_type(0)]),
-        ..integer(name, const { &[FAST] })
-    }
-}
+        operands: 1..=1,
+        ..binary("arith.negf", &[FAST], 1)
+    },
+    verify_floats,
+);
 
-const fn extended_multiply(name: &'static str) -> Definition {
-    Definition {
-        results: 2..=2,
-        name_result: Some(|_, index| ["low", "high"][index].into()),
-        ..integer(name, &[])
-    }
-}
-
-static ADD_EXTENDED: Definition = Definition {
-    results: 2..=2,
-    name_result: Some(|_, index| ["sum", "overflow"][index].into()),
-    parse: |p, draft| {
+static ADD_EXTENDED: Spec = Spec::new(
+    binary("arith.addui_extended", &[], 2),
+    |p, draft| {
         parse_same_types(p, draft)?;
         draft.results[1] = p.after(",", Parser::ty)?;
         Ok(())
     },
-    print: |p, op| _ = print_head(p, op).types(op.result_types()),
-    verify: |op, _| {
-        verify_elementwise(
-            op,
-            false,
-            &[op.operand_type(0), mask_type(op.cx, op.operand_type(0))],
-        )
+    |p, op| _ = print_head(p, op).types(op.result_types()),
+    |op, _| {
+        let ty = op.operand_type(0);
+        verify_elementwise(op, false, &[ty, mask_type(op.cx, ty)])
     },
-    ..integer("arith.addui_extended", &[])
-};
+)
+.naming_results(|_, index| ["sum", "overflow"][index].into());
 
-pub static CMP_I: Definition = Definition {
-    parse: |p, draft| parse_comparison(p, draft, INTEGER_PREDICATES),
-    verify: |op, _| verify_elementwise(op, false, &[mask_type(op.cx, op.operand_type(0))]),
-    ..integer(
+pub static CMP_I: Spec = Spec::new(
+    binary(
         "arith.cmpi",
         &[required("predicate", Kind::Choice(64, INTEGER_PREDICATES))],
-    )
-};
+        1,
+    ),
+    |p, draft| parse_comparison(p, draft, INTEGER_PREDICATES),
+    print_with_operand_type,
+    |op, _| verify_elementwise(op, false, &[mask_type(op.cx, op.operand_type(0))]),
+);
 
-static CMP_F: Definition = Definition {
-    parse: |p, draft| parse_comparison(p, draft, FLOAT_PREDICATES),
-    verify: |op, _| verify_elementwise(op, true, &[mask_type(op.cx, op.operand_type(0))]),
-    ..integer(
+static CMP_F: Spec = Spec::new(
+    binary(
         "arith.cmpf",
         &[
             required("predicate", Kind::Choice(64, FLOAT_PREDICATES)),
             FAST,
         ],
-    )
-};
+        1,
+    ),
+    |p, draft| parse_comparison(p, draft, FLOAT_PREDICATES),
+    print_with_operand_type,
+    |op, _| verify_elementwise(op, true, &[mask_type(op.cx, op.operand_type(0))]),
+);
 
 fn parse_comparison(p: &mut Parser<'_>, draft: &mut Draft, predicates: &[&str]) -> Result<()> {
     let predicate = match p.peek() {
@@ -289,11 +307,16 @@ fn parse_comparison(p: &mut Parser<'_>, draft: &mut Draft, predicates: &[&str]) 
     p.add_operands(draft, &operands, ty)
 }
 
-static SELECT: Definition = Definition {
-    operands: 3..=3,
-    results: 1..=1,
-    ..Definition::new("arith.select", parse_select, print_select, verify_select)
-};
+static SELECT: Spec = Spec::new(
+    Definition {
+        operands: 3..=3,
+        results: 1..=1,
+        ..Definition::new("arith.select")
+    },
+    parse_select,
+    print_select,
+    verify_select,
+);
 
 fn parse_select(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let (operands, first) = parse_head(p, draft)?;

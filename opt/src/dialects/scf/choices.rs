@@ -5,18 +5,24 @@ use ahash::AHashSet;
 use super::{YIELD, parse_results, verify_yield};
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::Result;
+use crate::dialects::spec::Spec;
 use crate::ir::{Draft, Region};
 use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::{Printer, RegionStyle};
 use crate::verifier::Site;
 
-pub static IF: Definition = Definition {
-    operands: 1..=1,
-    results: ANY,
-    regions: 2..=2,
-    ..Definition::new("scf.if", parse_if, print_if, verify_if)
-};
+pub static IF: Spec = Spec::new(
+    Definition {
+        operands: 1..=1,
+        results: ANY,
+        regions: 2..=2,
+        ..Definition::new("scf.if")
+    },
+    parse_if,
+    print_if,
+    verify_if,
+);
 
 fn parse_if(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let condition = p.operand()?;
@@ -55,17 +61,17 @@ fn verify_if(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     verify_yield(op, 1, &[], op.result_types())
 }
 
-pub static EXECUTE_REGION: Definition = Definition {
-    results: ANY,
-    regions: 1..=1,
-    properties: &[optional("no_inline", Kind::Unit)],
-    ..Definition::new(
-        "scf.execute_region",
-        parse_execute,
-        print_execute,
-        verify_execute,
-    )
-};
+pub static EXECUTE_REGION: Spec = Spec::new(
+    Definition {
+        results: ANY,
+        regions: 1..=1,
+        properties: &[optional("no_inline", Kind::Unit)],
+        ..Definition::new("scf.execute_region")
+    },
+    parse_execute,
+    print_execute,
+    verify_execute,
+);
 
 fn parse_execute(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     parse_results(p, draft)?;
@@ -103,18 +109,18 @@ fn verify_execute(op: Op<'_>, _: &Site<'_>) -> Result<()> {
 }
 
 /// The default region is the first, though it is written last.
-pub static INDEX_SWITCH: Definition = Definition {
-    operands: 1..=1,
-    results: ANY,
-    regions: at_least(1),
-    properties: &[required("cases", Kind::I64Array)],
-    ..Definition::new(
-        "scf.index_switch",
-        parse_switch,
-        print_switch,
-        verify_switch,
-    )
-};
+pub static INDEX_SWITCH: Spec = Spec::new(
+    Definition {
+        operands: 1..=1,
+        results: ANY,
+        regions: at_least(1),
+        properties: &[required("cases", Kind::I64Array)],
+        ..Definition::new("scf.index_switch")
+    },
+    parse_switch,
+    print_switch,
+    verify_switch,
+);
 
 fn parse_switch(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let selector = p.operand()?;

@@ -6,12 +6,13 @@ use super::{YIELD, parse_results, verify_block, verify_yield};
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::dialects::cf::set_sizes;
-use crate::dialects::func::{parse_returned, returning};
-use crate::dialects::signless;
+use crate::dialects::func::{parse_returned, terminator};
+use crate::dialects::spec::Spec;
 use crate::ir::{Draft, List, Value};
 use crate::op::Op;
 use crate::parser::{Argument, Parser, Use};
 use crate::printer::{Printer, RegionStyle};
+use crate::query::signless;
 use crate::verifier::Site;
 
 /// `(%x = %a, %y = %b)`: block arguments and the operands that they start from.
@@ -55,13 +56,18 @@ fn print_assignments(
 }
 
 /// The operands are the lower bound, the upper bound, the step and the initial values.
-pub static FOR: Definition = Definition {
-    operands: at_least(3),
-    results: ANY,
-    regions: 1..=1,
-    properties: &[optional("unsignedCmp", Kind::Unit)],
-    ..Definition::new("scf.for", parse_for, print_for, verify_for)
-};
+pub static FOR: Spec = Spec::new(
+    Definition {
+        operands: at_least(3),
+        results: ANY,
+        regions: 1..=1,
+        properties: &[optional("unsignedCmp", Kind::Unit)],
+        ..Definition::new("scf.for")
+    },
+    parse_for,
+    print_for,
+    verify_for,
+);
 
 fn parse_for(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     if p.eat("unsigned") {
@@ -117,12 +123,17 @@ fn verify_for(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     verify_yield(op, 0, &types[2..], op.result_types())
 }
 
-pub static WHILE: Definition = Definition {
-    operands: ANY,
-    results: ANY,
-    regions: 2..=2,
-    ..Definition::new("scf.while", parse_while, print_while, verify_while)
-};
+pub static WHILE: Spec = Spec::new(
+    Definition {
+        operands: ANY,
+        results: ANY,
+        regions: 2..=2,
+        ..Definition::new("scf.while")
+    },
+    parse_while,
+    print_while,
+    verify_while,
+);
 
 fn parse_while(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let carried = if p.peek() == b'(' {
@@ -158,14 +169,14 @@ fn verify_while(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     verify_yield(op, 1, op.result_types(), &op.operand_types())
 }
 
-pub static CONDITION: Definition = Definition {
-    parents: &["scf.while"],
-    parse: |p, draft| {
+pub static CONDITION: Spec = Spec::new(
+    terminator("scf.condition", &["scf.while"]),
+    |p, draft| {
         let condition = p.between("(", ")", Parser::operand)?;
         p.add_operands(draft, &[condition], p.cx.i1_type())?;
         parse_returned(p, draft)
     },
-    print: |p, op| {
+    |p, op| {
         let (condition, forwarded) = op.operands().split_at(1);
         p.text("(")
             .values(condition)
@@ -173,22 +184,22 @@ pub static CONDITION: Definition = Definition {
             .attributes(op, &[])
             .typed_values(" ", forwarded, "");
     },
-    ..returning("scf.condition")
-};
+    |_, _| Ok(()),
+);
 
 /// The operands are the lower bounds, the upper bounds, the steps and the initial values.
-pub static PARALLEL: Definition = Definition {
-    operands: ANY,
-    results: ANY,
-    regions: 1..=1,
-    properties: &[required("operandSegmentSizes", Kind::I32Array)],
-    ..Definition::new(
-        "scf.parallel",
-        parse_parallel,
-        print_parallel,
-        verify_parallel,
-    )
-};
+pub static PARALLEL: Spec = Spec::new(
+    Definition {
+        operands: ANY,
+        results: ANY,
+        regions: 1..=1,
+        properties: &[required("operandSegmentSizes", Kind::I32Array)],
+        ..Definition::new("scf.parallel")
+    },
+    parse_parallel,
+    print_parallel,
+    verify_parallel,
+);
 
 fn parse_parallel(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let index = p.cx.index_type();
@@ -262,13 +273,18 @@ fn verify_parallel(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     reduce.require_types("operands", &reduce.operand_types(), op.result_types())
 }
 
-pub static REDUCE: Definition = Definition {
-    operands: ANY,
-    regions: ANY,
-    terminator: true,
-    parents: &["scf.parallel"],
-    ..Definition::new("scf.reduce", parse_reduce, print_reduce, verify_reduce)
-};
+pub static REDUCE: Spec = Spec::new(
+    Definition {
+        operands: ANY,
+        regions: ANY,
+        terminator: true,
+        parents: &["scf.parallel"],
+        ..Definition::new("scf.reduce")
+    },
+    parse_reduce,
+    print_reduce,
+    verify_reduce,
+);
 
 fn parse_reduce(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     if p.peek() == b'(' && p.between("(", ")", |p| p.typed_operands(draft))? > 0 {
@@ -300,20 +316,20 @@ fn verify_reduce(op: Op<'_>, _: &Site<'_>) -> Result<()> {
         })
 }
 
-pub static REDUCE_RETURN: Definition = Definition {
-    parents: &["scf.reduce"],
-    parse: |p, draft| {
+pub static REDUCE_RETURN: Spec = Spec::new(
+    terminator("scf.reduce.return", &["scf.reduce"]),
+    |p, draft| {
         let result = p.operand()?;
         draft.attributes = p.optional_dictionary()?;
         let ty = p.after(":", Parser::ty)?;
         p.add_operands(draft, &[result], ty)
     },
-    print: |p, op| {
+    |p, op| {
         p.text(" ")
             .values(op.operands())
             .attributes(op, &[])
             .text(" : ")
             .ty(op.operand_type(0));
     },
-    ..returning("scf.reduce.return")
-};
+    |_, _| Ok(()),
+);

@@ -8,14 +8,15 @@ use uniquer_ir::Type;
 pub use choices::{EXECUTE_REGION, IF, INDEX_SWITCH};
 pub use loops::{FOR, PARALLEL, WHILE};
 
-use super::func::returning;
+use super::func::{returning, terminator};
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::dialects::spec::Spec;
 use crate::ir::{Block, Draft};
 use crate::op::Op;
 use crate::parser::Parser;
 
-pub static OPERATIONS: &[&Definition] = &[
+pub static OPERATIONS: &[&Spec] = &[
     &FOR,
     &WHILE,
     &loops::CONDITION,
@@ -28,16 +29,16 @@ pub static OPERATIONS: &[&Definition] = &[
     &YIELD,
 ];
 
-pub static YIELD: Definition = Definition {
-    parents: &[
+pub static YIELD: Spec = returning(terminator(
+    "scf.yield",
+    &[
         "scf.for",
         "scf.while",
         "scf.if",
         "scf.execute_region",
         "scf.index_switch",
     ],
-    ..returning("scf.yield")
-};
+));
 
 /// `-> (types)`, if it is there.
 fn parse_results(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {

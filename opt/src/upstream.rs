@@ -1,4 +1,18 @@
-//! The operations of MLIR 22 whose regions cannot hold branches.
+//! What this compiler knows of the dialects of MLIR 22 that it only passes through.
+
+/// Whether `mlir-opt` knows this dialect, so that its users expect to need no flag for it.
+#[rustfmt::skip]
+pub fn is_upstream(namespace: &str) -> bool {
+    matches!(
+        namespace,
+        "llvm" | "acc" | "affine" | "amdgpu" | "amx" | "arith" | "arm_neon" | "arm_sme" |
+        "arm_sve" | "async" | "bufferization" | "builtin" | "cf" | "complex" | "dlti" | "emitc" |
+        "func" | "gpu" | "index" | "irdl" | "linalg" | "math" | "memref" | "ml_program" | "mpi" |
+        "nvgpu" | "nvvm" | "omp" | "pdl" | "pdl_interp" | "ptr" | "quant" | "rocdl" | "scf" |
+        "shape" | "shard" | "smt" | "sparse_tensor" | "spirv" | "tensor" | "tosa" | "transform" |
+        "ub" | "vector" | "wasmssa" | "x86vector" | "xegpu" | "xevm"
+    )
+}
 
 /// Whether this region of the operation `name` must stay one block.
 ///
