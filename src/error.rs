@@ -1,7 +1,7 @@
 //! What can go wrong when interning or resolving.
 
-use std::error::Error;
-use std::fmt;
+use core::error::Error;
+use core::fmt;
 
 use crate::Id;
 
@@ -69,7 +69,7 @@ pub struct HandleName {
 impl HandleName {
     pub(crate) fn of<T: ?Sized>(id: Id<T>) -> Self {
         Self {
-            type_name: std::any::type_name::<T>(),
+            type_name: core::any::type_name::<T>(),
             index: id.index(),
         }
     }

@@ -1,7 +1,7 @@
 //! The key for a header and a slice that are not yet one value.
 
-use std::borrow::Borrow;
-use std::hash::Hash;
+use core::borrow::Borrow;
+use core::hash::Hash;
 
 use equivalent::Equivalent;
 

@@ -1,8 +1,8 @@
 //! An interner for values of one type.
 
-use std::fmt;
-use std::hash::{BuildHasher, Hash};
-use std::ops::Index;
+use core::fmt;
+use core::hash::{BuildHasher, Hash};
+use core::ops::Index;
 
 use equivalent::Equivalent;
 
@@ -179,13 +179,13 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
 
     /// The entries at one moment, in index order. Other threads' calls wait meanwhile.
     #[cfg(any(feature = "serde", crossbeam_loom))]
-    pub(crate) fn snapshot(&self) -> Vec<(Id<T>, &T)> {
+    pub(crate) fn snapshot(&self) -> alloc::vec::Vec<(Id<T>, &T)> {
         self.engine.while_paused(|| self.iter().collect())
     }
 
     /// What a save would hold, for the models.
     #[cfg(crossbeam_loom)]
-    pub fn saved_entries(&self) -> Vec<(Id<T>, &T)> {
+    pub fn saved_entries(&self) -> alloc::vec::Vec<(Id<T>, &T)> {
         self.snapshot()
     }
 

@@ -1,8 +1,8 @@
 //! Iteration in index order.
 
-use std::fmt;
-use std::iter::FusedIterator;
-use std::ops::Range;
+use core::fmt;
+use core::iter::FusedIterator;
+use core::ops::Range;
 
 use crate::engine::Table;
 use crate::{Id, Internable};

@@ -1,5 +1,13 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(not(test), no_std)]
 #![deny(unsafe_code)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+// Cargo cannot leave a dependency out when a feature is on.
+#[cfg(feature = "std")]
+use spin as _;
 
 #[cfg(doctest)]
 mod compile_fail;
@@ -17,7 +25,9 @@ mod side_table;
 mod symbol;
 mod trace;
 
-pub use context::{Context, FrozenContext, ThreadPool, Threading, ThreadingError};
+pub use context::{Context, FrozenContext, Threading};
+#[cfg(feature = "std")]
+pub use context::{ThreadPool, ThreadingError};
 #[cfg(any(crossbeam_loom, uniquer_steps))]
 pub use engine::inspect;
 pub use engine::{

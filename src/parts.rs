@@ -1,7 +1,7 @@
 //! Values that were just built or read, and are moved into a table of any shape.
 
-use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash};
+use core::borrow::Borrow;
+use core::hash::{BuildHasher, Hash};
 
 use crate::engine::{Owner, View};
 use crate::header_key::HeaderKey;

@@ -1,12 +1,14 @@
 //! A frozen base, and the scopes that are layered over it.
 
-use std::fmt;
-use std::hash::{BuildHasher, Hash};
-use std::ops::Index;
+use alloc::vec::Vec;
+use core::fmt;
+use core::hash::{BuildHasher, Hash};
+use core::ops::Index;
 
 use equivalent::Equivalent;
 
 use super::Context;
+#[cfg(feature = "std")]
 use super::threading::Threads;
 use crate::engine::{FrozenKinds, Kinds, Owner, Table};
 use crate::methods::reading_methods;
@@ -37,6 +39,7 @@ use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, 
 pub struct FrozenContext<S = DefaultHashBuilder> {
     pub(crate) kinds: FrozenKinds,
     hasher: S,
+    #[cfg(feature = "std")]
     threads: Threads,
     locking: bool,
 }
@@ -48,6 +51,7 @@ impl<S: BuildHasher> Context<S> {
             locking: self.kinds.is_locking(),
             kinds: self.kinds.freeze(),
             hasher: self.hasher,
+            #[cfg(feature = "std")]
             threads: self.threads,
         }
     }
@@ -73,6 +77,7 @@ impl<S: BuildHasher> FrozenContext<S> {
         Context {
             kinds: Kinds::new(self.locking, Some(self.kinds.clone())),
             hasher: self.hasher.clone(),
+            #[cfg(feature = "std")]
             threads: self.threads.clone(),
         }
     }

@@ -1,20 +1,27 @@
 //! A context: an interner for every type, under one locking mode, with threads and scopes.
 
 mod frozen;
+mod locking;
+#[cfg(feature = "std")]
 mod parallel;
+#[cfg(feature = "std")]
 mod pool;
+#[cfg(feature = "std")]
 mod threading;
 
-use std::fmt;
-use std::hash::{BuildHasher, Hash};
-use std::ops::Index;
+use alloc::vec::Vec;
+use core::fmt;
+use core::hash::{BuildHasher, Hash};
+use core::ops::Index;
 
 use equivalent::Equivalent;
 
 pub use self::frozen::FrozenContext;
-pub use self::pool::ThreadPool;
+pub use self::locking::Threading;
+#[cfg(feature = "std")]
 use self::threading::Threads;
-pub use self::threading::{Threading, ThreadingError};
+#[cfg(feature = "std")]
+pub use self::{pool::ThreadPool, threading::ThreadingError};
 use crate::engine::{Kinds, Owner, Table, View};
 use crate::error::or_panic;
 use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
@@ -46,6 +53,7 @@ use crate::{
 pub struct Context<S = DefaultHashBuilder> {
     pub(crate) kinds: Kinds,
     pub(crate) hasher: S,
+    #[cfg(feature = "std")]
     threads: Threads,
 }
 
@@ -69,6 +77,7 @@ impl<S: BuildHasher> Context<S> {
         Self {
             kinds: Kinds::new(threading == Threading::Enabled, None),
             hasher,
+            #[cfg(feature = "std")]
             threads: Threads::new(threading),
         }
     }

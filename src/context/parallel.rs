@@ -1,5 +1,8 @@
 //! Running a closure over a range or a slice on a context's pool.
 
+use alloc::boxed::Box;
+use alloc::vec;
+use alloc::vec::Vec;
 use std::any::Any;
 use std::cell::Cell;
 use std::mem;

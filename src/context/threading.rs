@@ -1,27 +1,15 @@
-//! A context's two switches, locking and multithreading. `docs/threading.md` has their states.
+//! A context's multithreading switch, which implies locking. `docs/threading.md` has the states.
 
-use std::error::Error;
-use std::fmt;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use core::error::Error;
+use core::fmt;
 
-use super::Context;
 use super::parallel::Restriction;
 use super::pool::{self, ThreadPool};
+use super::{Context, Threading};
 use crate::engine::Owner;
 use crate::engine::sync::point;
 use crate::engine::sync::{Mutex, lock};
-
-/// The state that a [`Context`] starts in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Threading {
-    /// Locking and multithreading are on.
-    #[default]
-    Enabled,
-    /// Both are off, and the calling thread owns the context.
-    Disabled,
-    /// As `Disabled`, and multithreading stays off whatever is called later: for a debug flag.
-    ForcedOff,
-}
 
 /// A call about the pool was made in the wrong state, and changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,17 +98,6 @@ impl Clone for Threads {
 /// assert_eq!((cx.is_thread_safe_locking_enabled(), cx.num_threads()), (false, 1));
 /// ```
 impl<S> Context<S> {
-    /// Makes interning go through the lock-free trie, without starting a thread. A second thread's
-    /// intern or lookup does the same, though in a scope a hit may leave locking off.
-    pub fn enable_thread_safe_locking(&self) {
-        self.kinds.set_locking(true);
-    }
-
-    /// Whether locking is on.
-    pub fn is_thread_safe_locking_enabled(&self) -> bool {
-        self.kinds.is_locking()
-    }
-
     /// Turns locking and multithreading on, unless the context is [`Threading::ForcedOff`].
     ///
     /// The pool is the one last given to [`set_thread_pool`](Self::set_thread_pool), or else a new

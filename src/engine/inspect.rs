@@ -1,14 +1,14 @@
 //! What the loom models and the step tests need to see of the engine. An ordinary build has none
 //! of it.
 
-use std::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash};
 
 #[cfg(crossbeam_loom)]
 pub use prepared::PreparedSeat;
 
 use super::hash::{Hash32, Key};
 #[cfg(crossbeam_loom)]
-pub use super::sync::on_request::model_arenas;
+pub use super::sync::on_request::{model_arenas, model_without_std};
 #[cfg(crossbeam_loom)]
 pub use super::sync::readers::{in_lane, in_one_step, limit_stale_reads};
 pub use super::sync::watched::{Operation, Step, watch};
@@ -42,8 +42,8 @@ pub struct Memory {
 #[cfg(crossbeam_loom)]
 impl Memory {
     /// The addresses of that many new bytes.
-    pub fn allocate(&self, bytes: usize) -> std::ops::Range<usize> {
-        let layout = std::alloc::Layout::array::<u8>(bytes).expect("they are few");
+    pub fn allocate(&self, bytes: usize) -> core::ops::Range<usize> {
+        let layout = core::alloc::Layout::array::<u8>(bytes).expect("they are few");
         let start = self.heap.allocate(layout).addr().get();
         start..start + bytes
     }
@@ -60,7 +60,7 @@ impl Memory {
     }
 
     /// loom reports this if it is not ordered after the number's creation.
-    fn read(number: std::ptr::NonNull<super::sync::AtomicU64>) -> u64 {
+    fn read(number: core::ptr::NonNull<super::sync::AtomicU64>) -> u64 {
         // SAFETY: every cell points to a number in the heap.
         unsafe { number.as_ref() }.load(super::sync::Relaxed)
     }
@@ -68,8 +68,8 @@ impl Memory {
 
 #[cfg(crossbeam_loom)]
 mod prepared {
-    use std::cell::RefCell;
-    use std::rc::Rc;
+    use alloc::rc::Rc;
+    use core::cell::RefCell;
 
     use crate::engine::index::{Seat, Seats, Tenancy};
 

@@ -1,5 +1,7 @@
 //! One value of any shape, to and from serde.
 
+use alloc::string::String;
+use alloc::vec::Vec;
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize, Serializer};

@@ -1,8 +1,9 @@
 //! A value for each of some handles.
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::{Index, IndexMut};
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::{Index, IndexMut};
 
 use crate::engine::Lineage;
 use crate::error::or_foreign;

@@ -1,6 +1,6 @@
 //! A set of handles.
 
-use std::fmt;
+use core::fmt;
 
 use super::IdMap;
 use crate::{ForeignHandle, HandleOwner, Id, Mapper, Printer, Schema, Trace, TraceKind};

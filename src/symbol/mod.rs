@@ -5,7 +5,7 @@ mod macros;
 pub mod support;
 mod table;
 
-use std::hash::Hash;
+use core::hash::Hash;
 
 use self::support::RawSymbol;
 pub use self::table::SymbolTable;

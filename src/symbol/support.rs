@@ -1,7 +1,8 @@
 //! What the expansion of `symbols!` calls. None of it is public API.
 
-use std::cmp::Ordering;
-use std::num::NonZeroU32;
+use alloc::boxed::Box;
+use core::cmp::Ordering;
+use core::num::NonZeroU32;
 
 use once_cell::race::{OnceBox, OnceRef};
 
@@ -55,7 +56,7 @@ impl<K: SymbolType> GlobalTable<K> {
 
     pub fn adopt(&self, table: &'static SymbolTable<K>) -> Result<(), TableInUse> {
         let in_use = self.in_use.get_or_init(|| table);
-        std::ptr::eq(in_use, table).then_some(()).ok_or(TableInUse)
+        core::ptr::eq(in_use, table).then_some(()).ok_or(TableInUse)
     }
 
     /// Keywords come first, in declaration order, and the rest follow by text.

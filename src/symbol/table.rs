@@ -1,8 +1,8 @@
 //! The strings behind one symbol type.
 
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::Index;
+use core::fmt;
+use core::marker::PhantomData;
+use core::ops::Index;
 
 use super::support::RawSymbol;
 use super::{OwnedSymbolType, SymbolType};

@@ -1,7 +1,8 @@
 //! Copying what some roots reach from one owner into another.
 
-use std::cell::{Cell, RefCell};
-use std::num::NonZeroU64;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+use core::num::NonZeroU64;
 
 use super::target::Target;
 use super::walk::{Pass, Walk};

@@ -1,7 +1,9 @@
 //! One number for each handle that a walk has met.
 
-use std::any::TypeId;
-use std::collections::HashMap;
+use alloc::vec::Vec;
+use core::any::TypeId;
+
+use hashbrown::HashMap;
 
 use crate::{DefaultHashBuilder, Id};
 

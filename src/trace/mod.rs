@@ -14,7 +14,7 @@ mod schema;
 mod target;
 mod walk;
 
-use std::fmt;
+use core::fmt;
 
 pub use self::copy::Mapper;
 #[cfg(feature = "serde")]

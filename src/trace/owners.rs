@@ -1,7 +1,7 @@
 //! The calls of `Context`, `FrozenContext` and `Interner` that walk values.
 
-use std::hash::BuildHasher;
-use std::{fmt, mem};
+use core::hash::BuildHasher;
+use core::{fmt, mem};
 
 use super::copy::{Foreign, copy};
 use super::target::Fresh;

@@ -1,8 +1,8 @@
 //! Printing through handles, as text or into a digest.
 
-use std::cell::Cell;
-use std::fmt::{self, Write};
-use std::num::NonZeroU64;
+use core::cell::Cell;
+use core::fmt::{self, Write};
+use core::num::NonZeroU64;
 
 use super::walk::{Pass, Walk};
 use super::{Trace, TraceKind};

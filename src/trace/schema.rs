@@ -1,6 +1,9 @@
 //! The layout of a type as text, by which saved data is matched with the types that load it.
 
-use std::any::TypeId;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::any::TypeId;
 
 use super::Trace;
 

@@ -1,7 +1,8 @@
 //! Where a copy goes: a context that is in use, or new tables that nothing else can reach.
 
-use std::any::{Any, type_name};
-use std::hash::BuildHasher;
+use alloc::vec::Vec;
+use core::any::{Any, type_name};
+use core::hash::BuildHasher;
 
 use crate::engine::{Kinds, Owner, Reader, Single, View};
 use crate::parts::Parts;

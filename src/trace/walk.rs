@@ -6,8 +6,9 @@
 //! recursion would have finished them, and the outermost call works it off. So a value is computed at
 //! most twice, and the order does not depend on the depth.
 
-use std::cell::{Cell, RefCell};
-use std::num::NonZeroU64;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+use core::num::NonZeroU64;
 
 use super::TraceKind;
 use super::memo::Memo;

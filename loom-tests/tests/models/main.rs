@@ -34,6 +34,7 @@ mod seats;
 mod splits;
 mod transitions;
 mod turns;
+mod without_std;
 
 use uniquer::inspect::Operation;
 use uniquer::{Interner, Threading};

@@ -1,5 +1,7 @@
 //! rayon's pools as external ones, and the owned pool that is built on one.
 
+use alloc::format;
+use alloc::vec::Vec;
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 use std::thread::{self, JoinHandle};

@@ -1,7 +1,7 @@
 //! Reads a short run of bytes as a few words, to hash or compare it without a loop or a call.
 
-use std::any::TypeId;
-use std::{ptr, slice};
+use core::any::TypeId;
+use core::{ptr, slice};
 
 /// A stored run that is shorter than this is padded to it.
 pub(in crate::engine) const PADDED_LEN: usize = 8;

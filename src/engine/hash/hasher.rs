@@ -1,7 +1,7 @@
 //! The default hasher: one folded multiplication for each 16 bytes of a key.
 
-use std::fmt;
-use std::hash::{BuildHasher, Hasher};
+use core::fmt;
+use core::hash::{BuildHasher, Hasher};
 
 use super::bytes::{Cover, Run};
 
@@ -11,9 +11,10 @@ use super::bytes::{Cover, Run};
 /// Integers and bytes are gathered into 16-byte blocks that cost one multiplication each, where
 /// ahash without AES spends three in a row on a short key.
 ///
-/// On wasm32 the seeds come from [`std::hash::RandomState`], because ahash would make a module
-/// import JavaScript. Under WASI they are random. `wasm32-unknown-unknown` has no source of
-/// randomness, so there they are predictable: for untrusted keys, supply a hasher that the host seeds.
+/// On wasm32 the seeds come from `std`'s `RandomState`, because ahash would make a module import
+/// JavaScript. Under WASI they are random. `wasm32-unknown-unknown` has no source of randomness, and
+/// neither has a build without the feature `std`. There they are predictable: for untrusted keys, supply a
+/// hasher that the host seeds.
 ///
 /// `Debug` does not print the seeds.
 #[derive(Clone)]
@@ -23,15 +24,21 @@ pub struct DefaultHashBuilder {
 
 impl Default for DefaultHashBuilder {
     fn default() -> Self {
-        let random = cfg_select! {
-            any(target_arch = "wasm32", uniquer_portable) => std::hash::RandomState::new(),
-            // loom replays a model many times, and each must take the same steps.
-            crossbeam_loom => ahash::RandomState::with_seeds(1, 2, 3, 4),
-            _ => ahash::RandomState::new(),
-        };
-        Self {
-            seeds: [0_u8, 1].map(|lane| random.hash_one(lane)),
+        #[allow(dead_code, reason = "one build has no use for it")]
+        fn drawn_from(random: impl BuildHasher) -> [u64; 2] {
+            [0_u8, 1].map(|lane| random.hash_one(lane))
         }
+        let seeds = cfg_select! {
+            all(any(target_arch = "wasm32", uniquer_portable), feature = "std") => {
+                drawn_from(std::hash::RandomState::new())
+            }
+            // The first digits of pi.
+            any(target_arch = "wasm32", uniquer_portable) => [0x243F_6A88_85A3_08D3, 0x1319_8A2E_0370_7344],
+            // loom replays a model many times, and each must take the same steps.
+            crossbeam_loom => drawn_from(ahash::RandomState::with_seeds(1, 2, 3, 4)),
+            _ => drawn_from(ahash::RandomState::new()),
+        };
+        Self { seeds }
     }
 }
 

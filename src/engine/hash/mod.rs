@@ -4,16 +4,20 @@ mod bytes;
 mod hasher;
 mod replay;
 
-use std::any::TypeId;
-use std::hash::{BuildHasher, Hash, Hasher};
+use core::any::TypeId;
+use core::hash::{BuildHasher, Hash, Hasher};
 
 pub(crate) use self::bytes::same_items;
 pub(super) use self::bytes::{PADDED_LEN, Run};
 use self::hasher::fold;
 pub use self::hasher::{DefaultHashBuilder, DefaultHasher};
 
-/// 2^64 divided by the golden ratio.
-const SPREADER: u64 = 0x9E37_79B9_7F4A_7C15;
+/// Lets every bit of `bits` bear on the low half of the result.
+#[inline(always)]
+pub(super) fn spread(bits: u64) -> u64 {
+    // 2^64 divided by the golden ratio.
+    fold(bits, 0x9E37_79B9_7F4A_7C15)
+}
 
 /// 31 well-mixed bits above a set bit, which tells a filled slot from a vacant one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +54,7 @@ impl Hash32 {
         replay::hash_in_line(key, &mut state);
         // A user's hasher may be weak in the bits that the trie uses. So is the default one's single
         // multiplication, for patterned keys under one seed in a hundred.
-        Self::from_bits(fold(state.finish(), SPREADER) as u32)
+        Self::from_bits(spread(state.finish()) as u32)
     }
 
     /// Whether hashing a `Q` runs only the library's code, so that nobody can tell when it happens.

@@ -3,9 +3,9 @@
 //! `std`'s `hash` for them is inlined only while the hasher's `write` is small, and a hit takes a
 //! third longer if it is not. So its calls are recorded, which costs nothing, and then replayed.
 
-use std::any::TypeId;
-use std::hash::{Hash, Hasher};
-use std::ptr;
+use core::any::TypeId;
+use core::hash::{Hash, Hasher};
+use core::ptr;
 
 use super::Key;
 use super::hasher::DefaultHasher;

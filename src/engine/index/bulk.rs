@@ -1,7 +1,7 @@
 //! Giving an empty index all of its words at once, for values that were stored without one.
 
 use super::permit::Permit;
-use super::{Absence, Index, Mode, ModeWord, Place};
+use super::{Absence, Caller, Index, Mode, ModeWord, Place};
 use crate::CapacityError;
 use crate::engine::hash::Hash32;
 use crate::engine::store::Locator;
@@ -23,6 +23,7 @@ impl Place<'_> for Later {
     fn search(
         _: &Index,
         _: &Mode,
+        _: Caller,
         _: ModeWord,
         _: Hash32,
         _: impl FnMut(Locator) -> bool,

@@ -19,8 +19,12 @@
 //!   loads the pointer, and then finds itself named, therefore has its own.
 //! - **M5. Alone.** With `&mut`, with locking off, or as the changer, a thread is the only one that can
 //!   write. It needs no CAS and no pin, and takes over the block of indices that was claimed last.
+//! - **M6. Without `std`**, threads cannot be told apart. A call that needs a worker holds the first free
+//!   one of its index, and counts as that worker's thread until it lets go. Locking is off for whoever holds
+//!   worker 0. So it stays off, and indices stay consecutive, until two calls on one index overlap.
 
 mod bulk;
+mod caller;
 mod mode;
 mod permit;
 mod place;
@@ -28,10 +32,11 @@ mod plain;
 mod seat;
 mod worker;
 
-use std::ptr::NonNull;
+use core::ptr::NonNull;
 
 use crossbeam_utils::CachePadded;
 
+pub(super) use self::caller::Caller;
 pub(crate) use self::mode::Mode;
 use self::mode::ModeWord;
 pub(super) use self::mode::Request;
@@ -94,38 +99,6 @@ impl Index {
         (self.workers.iter()).map(|(number, worker)| (number, &**unsafe { worker.as_ref() }))
     }
 
-    /// The calling thread's worker, if it holds a seat and that has one.
-    ///
-    /// # Safety
-    /// `mode` governs this index, and the result does not outlive the calling function.
-    #[inline(always)]
-    pub(super) unsafe fn worker_if_any(&self, mode: &Mode) -> Option<OwnWorker<'_>> {
-        let worker = self.workers.get(mode.seats().token().seat_number())?;
-        // SAFETY: it lives as long as the index. The thread gives up its seat only as it exits, or when
-        // an outer call ends.
-        Some(unsafe { OwnWorker::new(worker.as_ref()) })
-    }
-
-    /// Runs `work` with the calling thread's worker, which is made if need be.
-    ///
-    /// # Safety
-    /// `mode` governs this index.
-    pub(super) unsafe fn with_worker<R>(
-        &self,
-        mode: &Mode,
-        work: impl FnOnce(OwnWorker<'_>) -> R,
-    ) -> R {
-        mode.seats().with_current(|seat| {
-            let number = seat.token().seat_number();
-            let add = || {
-                self.workers
-                    .set(number, self.heap.store(CachePadded::default()), &self.heap)
-            };
-            // SAFETY: as in `worker_if_any`.
-            work(unsafe { OwnWorker::new(self.workers.get(number).unwrap_or_else(add).as_ref()) })
-        })
-    }
-
     /// Acquire: pairs with `set_plain_worker`. It brings along which thread was named by then, or the
     /// words that were copied into the trie.
     #[inline(always)]
@@ -140,11 +113,13 @@ impl Index {
 
     /// The worker whose plain map is current, if it is the calling thread's.
     #[inline(always)]
-    fn own_plain_worker(&self, mode: &Mode) -> Option<OwnWorker<'_>> {
+    fn own_plain_worker(&self, mode: &Mode, caller: Caller) -> Option<OwnWorker<'_>> {
         let worker = self.plain_worker()?;
         // SAFETY: it is this thread's (M4). Where `mode` is a scope's and this is its base's index,
         // freezing has cleared the pointer for good.
-        (mode.names(mode.seats().token())).then(|| unsafe { OwnWorker::new(worker) })
+        caller
+            .is_named(mode)
+            .then(|| unsafe { OwnWorker::new(worker) })
     }
 
     /// Whether new words are likely to go to a plain map. It only chooses where to look first.
@@ -157,13 +132,13 @@ impl Index {
     /// While hits need the mode, it finds none for a thread that has to turn locking on, or in another
     /// copy of the library.
     #[inline(always)]
-    pub(super) fn guess(&self, mode: &Mode, hash: Hash32) -> Option<Locator> {
+    pub(super) fn guess(&self, mode: &Mode, caller: Caller, hash: Hash32) -> Option<Locator> {
         let mut plain_leaf = None;
         if self.hits_need_mode.load(Relaxed) {
             // In a library, reading a thread-local is a call. This keeps its spills off the other path.
-            std::hint::cold_path();
+            core::hint::cold_path();
             let worker = self.plain_worker();
-            if !mode.names_caller_in_this_copy() {
+            if !caller.is_named_in_this_copy(mode) {
                 return None;
             }
             // SAFETY: it is this thread's, as in `own_plain_worker`. No code that could free its array
@@ -188,7 +163,7 @@ impl Index {
     pub(super) unsafe fn end_plain_maps(&self, mode: &Mode) {
         // SAFETY: the caller's promise leaves no other thread, and so makes every worker this one's.
         unsafe {
-            self.absorb_plain_map(mode, ModeWord::NEVER);
+            self.absorb_any_plain_map(mode);
             for worker in self.workers() {
                 OwnWorker::new(worker)
                     .write_plain(|plain| plain.release(ModeWord::NEVER, &self.heap));

@@ -1,10 +1,10 @@
 //! The locking mode of one owner, and the changer's half of the handshake (M1 and M3).
 
-use super::Index;
 use super::permit::{TRIE_UPKEEP, TrieUpkeep};
 use super::seat::{Seat, Seats, Token};
+use super::{Caller, Index};
 use crate::engine::sync::{
-    Acquire, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence, lock, point,
+    Acquire, AtomicU64, Mutex, Relaxed, Release, SeqCst, fence, knows_threads, lock, point,
 };
 
 /// A state in the low two bits, under a generation that every change increments.
@@ -96,22 +96,16 @@ impl Mode {
         )
     }
 
-    /// As `names` for the calling thread, but it makes no call, and so is false in another copy of the library.
+    /// The mode word, if the caller may search and insert under it.
     #[inline(always)]
-    pub(super) fn names_caller_in_this_copy(&self) -> bool {
-        self.seats.are_this_copys() && self.names(Token::in_this_copy())
-    }
-
-    /// The mode word, if this thread may search and insert under it.
-    #[inline(always)]
-    pub(super) fn usable(&self) -> Option<ModeWord> {
+    pub(super) fn usable(&self, caller: Caller) -> Option<ModeWord> {
         let word = self.load();
-        (word.is_on() || word.is_off() && self.names(self.seats.token())).then_some(word)
+        (word.is_on() || word.is_off() && caller.is_named(self)).then_some(word)
     }
 
     #[inline(always)]
-    pub(in crate::engine) fn is_usable(&self) -> bool {
-        self.usable().is_some()
+    pub(in crate::engine) fn is_usable(&self, caller: Caller) -> bool {
+        self.usable(caller).is_some()
     }
 
     /// Waits out a change that is under way.
@@ -152,7 +146,12 @@ impl Mode {
         self.seats.with_current(|seat| {
             let _changing = point!("change-lock", lock(&self.changing));
             let old = self.load();
-            let is_ours = old.is_off() && self.names(seat.token());
+            let is_ours = old.is_off()
+                && if knows_threads() {
+                    self.names(seat.token())
+                } else {
+                    !locking
+                };
             if (locking && old.is_on()) || (point!("keeps-off", request != Request::On) && is_ours)
             {
                 return;
@@ -162,7 +161,7 @@ impl Mode {
                 // SAFETY: the mode is "changing", and no flag is up under the old word.
                 unsafe {
                     if old.is_off() {
-                        index.absorb_plain_map(self, ModeWord::NEVER);
+                        index.absorb_any_plain_map(self);
                     }
                     index.free_abandoned_maps(seat);
                 }
@@ -190,7 +189,7 @@ impl Mode {
         let old = self.load();
         point!("pause", self.stop_inserts(old, indexes));
         // Release: pairs with `load`, and passes on what the last change brought along.
-        let _resume = std::mem::DropGuard::new(old, |old| self.word.store(old.0, Release));
+        let _resume = core::mem::DropGuard::new(old, |old| self.word.store(old.0, Release));
         read()
     }
 }

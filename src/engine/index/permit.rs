@@ -1,6 +1,6 @@
 //! Writing to an index: one word under a permit (M2), or a plain map's words during a change (M3).
 
-use std::{mem, ptr};
+use core::{mem, ptr};
 
 use super::plain::Plain;
 use super::seat::Seat;
@@ -152,29 +152,37 @@ impl Index {
     /// that may still be reading it, and frees it at its next insert unless it exits first.
     ///
     /// # Safety
-    /// `mode` governs this index, and the caller is alone (M5). Under `trie_mode`, words go to the trie.
+    /// `mode` governs this index, and the caller is alone (M5).
     #[cold]
-    pub(super) unsafe fn absorb_plain_map(&self, mode: &Mode, trie_mode: ModeWord) {
-        let Some(source) = self.plain_worker() else {
-            return;
-        };
-        let copy = |worker: OwnWorker<'_>| {
-            self.with_builder(worker, None, false, |builder| {
-                let add = |word| {
-                    (self.trie.add_alone(word, |_| false, builder))
-                        .expect("only the memory limit refuses a word");
-                };
-                // SAFETY: the caller's promise; copying runs no user code.
-                point!("plain-map-copy", unsafe {
-                    source.read_plain(|plain| plain.words().for_each(add))
-                });
-            });
-            point!("plain-worker-clear", self.set_plain_worker(ptr::null()));
+    pub(super) unsafe fn absorb_any_plain_map(&self, mode: &Mode) {
+        if let Some(source) = self.plain_worker() {
             // SAFETY: the caller's promise.
-            unsafe { worker.write_plain(|plain| plain.release(trie_mode, &self.heap)) };
-        };
+            unsafe {
+                self.with_worker(mode, |worker| {
+                    self.absorb_plain_map(source, worker, ModeWord::NEVER);
+                });
+            }
+        }
+    }
+
+    /// # Safety
+    /// `source` has the current plain map, and the caller is alone (M5). Under `trie_mode`, the words of
+    /// `worker`, which is of this index, go to the trie.
+    #[cold]
+    unsafe fn absorb_plain_map(&self, source: &Worker, worker: OwnWorker<'_>, trie_mode: ModeWord) {
+        self.with_builder(worker, None, false, |builder| {
+            let add = |word| {
+                (self.trie.add_alone(word, |_| false, builder))
+                    .expect("only the memory limit refuses a word");
+            };
+            // SAFETY: the caller's promise; copying runs no user code.
+            point!("plain-map-copy", unsafe {
+                source.read_plain(|plain| plain.words().for_each(add))
+            });
+        });
+        point!("plain-worker-clear", self.set_plain_worker(ptr::null()));
         // SAFETY: the caller's promise.
-        unsafe { self.with_worker(mode, copy) };
+        unsafe { worker.write_plain(|plain| plain.release(trie_mode, &self.heap)) };
     }
 
     /// Frees the plain maps that threads which have exited left behind.
@@ -183,13 +191,12 @@ impl Index {
     /// The caller is the changer, on `seat`, and has absorbed the current map.
     pub(super) unsafe fn free_abandoned_maps(&self, seat: &Seat) {
         for (number, worker) in self.numbered_workers() {
-            // SAFETY: the caller's promise, and the worker's seat is held while its map is freed.
+            // SAFETY: the caller's promise.
             unsafe {
-                if worker.read_plain(|plain| plain.array().is_some())
-                    && let Some(_held) = point!("abandoned-seat", seat.claim_another(number))
-                {
-                    OwnWorker::new(worker)
-                        .write_plain(|plain| plain.release(ModeWord::NEVER, &self.heap));
+                if worker.read_plain(|plain| plain.array().is_some()) {
+                    self.with_abandoned(seat, number, |worker| {
+                        worker.write_plain(|plain| plain.release(ModeWord::NEVER, &self.heap));
+                    });
                 }
             }
         }
@@ -289,8 +296,8 @@ impl Permit<'_> {
     /// Makes room in the full plain map, or else sends words to the trie until the mode changes.
     pub(super) fn grow_plain_map(self) {
         if !self.write_plain(|plain| plain.grow(&self.index.heap)) {
-            // SAFETY: locking is off, so this thread is alone.
-            unsafe { self.index.absorb_plain_map(self.mode, self.word) };
+            // SAFETY: locking is off, so this thread is alone, and the map is its own.
+            unsafe { (self.index).absorb_plain_map(self.worker.shared(), self.worker, self.word) };
             self.index.hits_need_mode.store(false, Relaxed);
         }
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::permit::{Permit, out_of_line};
 use super::plain::{Plain, PlainEnd};
-use super::{Index, Mode, ModeWord};
+use super::{Caller, Index, Mode, ModeWord};
 use crate::CapacityError;
 use crate::engine::hash::Hash32;
 use crate::engine::store::Locator;
@@ -25,11 +25,12 @@ impl Index {
     pub(in crate::engine) fn search<'index, P: Place<'index>>(
         &'index self,
         mode: &Mode,
+        caller: Caller,
         hash: Hash32,
         is_match: impl FnMut(Locator) -> bool,
     ) -> Option<Result<Locator, Absence<P>>> {
-        let word = mode.usable()?;
-        let found = P::search(self, mode, word, hash, is_match)?;
+        let word = mode.usable(caller)?;
+        let found = P::search(self, mode, caller, word, hash, is_match)?;
         Some(found.map_err(|place| Absence { mode: word, place }))
     }
 }
@@ -39,6 +40,7 @@ pub(in crate::engine) trait Place<'index>: Copy {
     fn search(
         index: &'index Index,
         mode: &Mode,
+        caller: Caller,
         word: ModeWord,
         hash: Hash32,
         is_match: impl FnMut(Locator) -> bool,
@@ -63,6 +65,7 @@ impl<'index> Place<'index> for InTrie<'index> {
     fn search(
         index: &'index Index,
         _: &Mode,
+        _: Caller,
         word: ModeWord,
         hash: Hash32,
         is_match: impl FnMut(Locator) -> bool,
@@ -105,11 +108,14 @@ impl<'index> Place<'index> for InPlainMap {
     fn search(
         index: &'index Index,
         mode: &Mode,
+        caller: Caller,
         word: ModeWord,
         hash: Hash32,
         mut is_match: impl FnMut(Locator) -> bool,
     ) -> Option<Result<Locator, Self>> {
-        let worker = index.own_plain_worker(mode).filter(|_| !word.is_on())?;
+        let worker = index
+            .own_plain_worker(mode, caller)
+            .filter(|_| !word.is_on())?;
         let end = match worker.read_plain(|plain| plain.probe(hash, |_| true))? {
             Err(end) => end,
             Ok(first) if is_match(first) => return Some(Ok(first)),
@@ -173,15 +179,18 @@ impl<'index> Place<'index> for AnyPlace<'index> {
     fn search(
         index: &'index Index,
         mode: &Mode,
+        caller: Caller,
         word: ModeWord,
         hash: Hash32,
         mut is_match: impl FnMut(Locator) -> bool,
     ) -> Option<Result<Locator, Self>> {
-        Some(if !word.is_on() && index.own_plain_worker(mode).is_some() {
-            InPlainMap::search(index, mode, word, hash, is_match)?.map_err(Self::Plain)
-        } else {
-            index.trie.probe(hash, &mut is_match)?.map_err(Self::Trie)
-        })
+        Some(
+            if !word.is_on() && index.own_plain_worker(mode, caller).is_some() {
+                InPlainMap::search(index, mode, caller, word, hash, is_match)?.map_err(Self::Plain)
+            } else {
+                index.trie.probe(hash, &mut is_match)?.map_err(Self::Trie)
+            },
+        )
     }
 
     fn is_due(self, permit: Permit<'_>) -> bool {

@@ -1,9 +1,9 @@
 //! A thread's identity: a small number that is reused after it exits, and a token that never is.
 
-use std::cell::{Cell, OnceCell};
-use std::ptr::{self, NonNull};
-use std::rc::Rc;
-use std::sync::Arc;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
+use core::cell::{Cell, OnceCell};
+use core::ptr::{self, NonNull};
 
 use crossbeam_epoch::{Collector, Guard, LocalHandle};
 
@@ -111,7 +111,7 @@ impl Seats {
         if self.are_this_copys() {
             return Token::in_this_copy();
         }
-        std::hint::cold_path();
+        core::hint::cold_path();
         (self.token)()
     }
 

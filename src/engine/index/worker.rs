@@ -1,11 +1,11 @@
 //! What one index keeps for one seat.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use super::plain::Plain;
 use crate::engine::store::{IndexBlock, SpaceCell};
 use crate::engine::sync::{
-    Acquire, AtomicU64, MutPtr, Relaxed, Release, UnsafeCell, point, spin_until,
+    Acquire, AtomicBool, AtomicU64, MutPtr, Relaxed, Release, UnsafeCell, point, spin_until,
 };
 use crate::engine::trie::{Spares, Word};
 
@@ -23,9 +23,21 @@ pub(super) struct Worker {
     indices: UnsafeCell<IndexBlock>,
     space: SpaceCell,
     spares: UnsafeCell<Spares>,
+    /// Where threads cannot be told apart, this is the worker's seat (M6).
+    is_held: AtomicBool,
 }
 
 impl Worker {
+    /// Acquire: pairs with `let_go`, and takes over what the last holder wrote.
+    pub(super) fn try_hold(&self) -> bool {
+        let order = point!("hold-acquire", Acquire);
+        (self.is_held.compare_exchange(false, true, order, Relaxed)).is_ok()
+    }
+
+    pub(super) fn let_go(&self) {
+        self.is_held.store(false, point!("hold-release", Release));
+    }
+
     pub(super) fn wait_until_idle(&self) {
         spin_until(|| {
             self.progress

@@ -1,7 +1,7 @@
 //! A lock-free bump allocator over chunks of the global allocator's, and the memory limit.
 
-use std::alloc::{self, Layout};
-use std::ptr::{self, NonNull};
+use alloc::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+use core::ptr::{self, NonNull};
 
 use crate::CapacityError;
 use crate::engine::sync::modelled_on_request::{AtomicPtr, AtomicUsize};
@@ -164,7 +164,7 @@ impl Arena {
             CHUNK_ALIGN
         };
         Layout::from_size_align(size, align.max(request.align()))
-            .unwrap_or_else(|_| alloc::handle_alloc_error(request))
+            .unwrap_or_else(|_| handle_alloc_error(request))
     }
 }
 
@@ -191,8 +191,8 @@ impl Chunk {
     /// `layout` has room and alignment for the header.
     fn new(layout: Layout) -> NonNull<Self> {
         // SAFETY: the size is not zero.
-        let Some(start) = NonNull::new(unsafe { alloc::alloc(layout) }) else {
-            alloc::handle_alloc_error(layout)
+        let Some(start) = NonNull::new(unsafe { alloc(layout) }) else {
+            handle_alloc_error(layout)
         };
         if layout.align() >= HUGE_PAGE {
             ask_for_huge_pages(start, layout.size() / HUGE_PAGE * HUGE_PAGE);
@@ -231,7 +231,7 @@ impl Chunk {
     /// `chunk` came from `new`, and nothing uses it any more.
     unsafe fn free(chunk: NonNull<Self>) {
         // SAFETY: the header records the allocation's layout.
-        unsafe { alloc::dealloc(chunk.as_ptr().cast(), chunk.as_ref().layout) }
+        unsafe { dealloc(chunk.as_ptr().cast(), chunk.as_ref().layout) }
     }
 }
 

@@ -3,8 +3,8 @@
 //! To grow it, a thread *freezes* each unset cell, copies the set ones into a longer array and
 //! publishes that with a CAS. A thread that finds its cell frozen does the same, and tries again.
 
-use std::marker::PhantomData;
-use std::ptr::{self, NonNull};
+use core::marker::PhantomData;
+use core::ptr::{self, NonNull};
 
 use super::{Heap, items_after};
 use crate::engine::sync::{AcqRel, Acquire, AtomicPtr, MODELLED, Relaxed, Release, point};

@@ -1,8 +1,10 @@
 //! A lock-free, insert-only map with a fixed number of chains, for a few long-lived items.
 
-use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
-use std::marker::PhantomData;
-use std::{hint, iter, ptr};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
+use core::marker::PhantomData;
+use core::{hint, iter, ptr};
 
 use crate::engine::sync::{AcqRel, Acquire, AtomicPtr, Relaxed, point};
 
@@ -13,7 +15,7 @@ pub(in crate::engine) struct Chains<K, T, const HEADS: usize> {
     /// How many maps lie below. It marks this map's own links.
     layer: usize,
     /// Items are made, shared and dropped on any thread, which asks of `T` what `Arc` asks.
-    items: PhantomData<std::sync::Arc<T>>,
+    items: PhantomData<alloc::sync::Arc<T>>,
 }
 
 /// The key and the start of the item share a cache line.
@@ -32,7 +34,7 @@ impl<K, T, const HEADS: usize> Chains<K, T, HEADS> {
     /// `below` is never inserted into again, and outlives the new map.
     pub(in crate::engine) unsafe fn over(below: &Self) -> Self {
         Self {
-            heads: std::array::from_fn(|at| AtomicPtr::new(below.heads[at].load(Acquire))),
+            heads: core::array::from_fn(|at| AtomicPtr::new(below.heads[at].load(Acquire))),
             layer: below.layer + 1,
             items: PhantomData,
         }
@@ -135,7 +137,7 @@ impl<K: Copy + Eq + Hash, T, const HEADS: usize> Chains<K, T, HEADS> {
 impl<K, T, const HEADS: usize> Default for Chains<K, T, HEADS> {
     fn default() -> Self {
         Self {
-            heads: std::array::from_fn(|_| AtomicPtr::default()),
+            heads: core::array::from_fn(|_| AtomicPtr::default()),
             layer: 0,
             items: PhantomData,
         }

@@ -8,9 +8,9 @@ mod arena;
 mod cells;
 mod chains;
 
-use std::alloc::Layout;
-use std::ptr::NonNull;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use core::alloc::Layout;
+use core::ptr::NonNull;
 
 pub(crate) use self::arena::Arena;
 pub(super) use self::cells::Cells;
@@ -112,14 +112,14 @@ pub(super) unsafe fn items_after<H, T>(header: NonNull<H>) -> NonNull<T> {
 pub(super) fn prefetch<T>(address: *const T) {
     cfg_select! {
         all(target_arch = "x86_64", target_feature = "sse", not(uniquer_portable)) => {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             // SAFETY: the target has SSE, and a prefetch never faults.
             unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
         }
         all(target_arch = "aarch64", not(any(miri, uniquer_portable))) => {
             // SAFETY: a prefetch never faults, and changes no state.
             unsafe {
-                std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address,
+                core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address,
                     options(readonly, nostack, preserves_flags));
             }
         }

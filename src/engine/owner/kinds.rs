@@ -1,9 +1,11 @@
 //! The owner of one table for each Rust type: what a `Context` is made of.
 
-use std::any::{TypeId, type_name};
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::iter;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::{TypeId, type_name};
+use core::hash::{BuildHasher, Hash, Hasher};
+use core::iter;
 
 use equivalent::Equivalent;
 
@@ -52,8 +54,8 @@ impl KindKey {
 impl PartialEq for KindKey {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0) || {
-            std::hint::cold_path();
+        core::ptr::eq(self.0, other.0) || {
+            core::hint::cold_path();
             self.0 == other.0
         }
     }
@@ -277,7 +279,7 @@ unsafe impl Owner for Kinds {
     #[inline(always)]
     fn owns<T: ?Sized>(&self, table: &Table<T>) -> bool {
         // Stamps can repeat.
-        std::ptr::eq(table.index().heap().arena(), &*self.arena)
+        core::ptr::eq(table.index().heap().arena(), &*self.arena)
     }
 
     #[inline(always)]

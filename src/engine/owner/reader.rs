@@ -1,6 +1,6 @@
 //! Reading through the handles of any owner.
 
-use std::any::Any;
+use core::any::Any;
 
 use smallvec::SmallVec;
 

@@ -1,8 +1,9 @@
 //! The owner of a single table: what an `Interner` is made of.
 
-use std::iter;
-use std::marker::PhantomData;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use core::iter;
+use core::marker::PhantomData;
 
 use crate::engine::index::{Index, Mode};
 use crate::engine::memory::Arena;

@@ -1,7 +1,7 @@
 //! A value on its way into a store, and undone if it never arrives: stages S1 to S3.
 
-use std::mem::{self, MaybeUninit};
-use std::ptr::NonNull;
+use core::mem::{self, MaybeUninit};
+use core::ptr::NonNull;
 
 use super::marks::{COMMITTED, TENTATIVE, UNUSED};
 use super::{IndexBlock, Locator, Record, Shape, Source, SpaceCell, Store};

@@ -1,7 +1,7 @@
 //! Handing out indices, and the pages that hold sized values by index.
 
-use std::alloc::Layout;
-use std::ops::Range;
+use core::alloc::Layout;
+use core::ops::Range;
 
 use super::marks::{MARKS_PER_PAGE, MarkPage};
 use super::{Origin, RawStore, Record, Shape, Store};

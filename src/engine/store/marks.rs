@@ -1,7 +1,7 @@
 //! Which indices are entries: a byte each for sized values, and for others their locator.
 
-use std::alloc::Layout;
-use std::ptr::NonNull;
+use core::alloc::Layout;
+use core::ptr::NonNull;
 
 use super::{Locator, Shape};
 use crate::CapacityError;

@@ -18,8 +18,8 @@ mod record;
 mod shape;
 mod space;
 
-use std::marker::PhantomData;
-use std::ptr::NonNull;
+use core::marker::PhantomData;
+use core::ptr::NonNull;
 
 pub(super) use self::draft::Draft;
 pub(super) use self::indices::IndexBlock;

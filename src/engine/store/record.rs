@@ -9,8 +9,8 @@
 //!
 //! Text and lists of integers are padded to eight bytes, so that a comparison reads whole words.
 
-use std::marker::PhantomData;
-use std::ptr::NonNull;
+use core::marker::PhantomData;
+use core::ptr::NonNull;
 
 use equivalent::Equivalent;
 
@@ -116,7 +116,7 @@ impl<T: ?Sized + Shape> Record<T> {
         unsafe {
             match self.0.add(LENGTH_OFFSET).read() {
                 LONG => {
-                    std::hint::cold_path();
+                    core::hint::cold_path();
                     self.0.cast::<u32>().sub(1).read() as usize
                 }
                 short => short.into(),

@@ -1,10 +1,12 @@
 //! The shapes of value that a table can hold, and how each is written into place.
 
-use std::borrow::Borrow;
-use std::hash::Hash;
-use std::mem::MaybeUninit;
-use std::ops::{Deref, DerefMut};
-use std::ptr;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+use core::hash::Hash;
+use core::mem::MaybeUninit;
+use core::ops::{Deref, DerefMut};
+use core::ptr;
 
 use smallvec::SmallVec;
 

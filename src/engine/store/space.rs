@@ -3,8 +3,8 @@
 //! A locator counts units of four bytes or more. Their range is cut into *stretches*, each with a cell
 //! in the store's pages. A thread's block takes whole stretches, however few bytes it has.
 
-use std::alloc::Layout;
-use std::ops::Range;
+use core::alloc::Layout;
+use core::ops::Range;
 
 use super::{Locator, Origin, Record, Shape, Store};
 use crate::CapacityError;

@@ -3,6 +3,7 @@
 //! | Build | Primitives |
 //! |---|---|
 //! | ordinary | `std`'s |
+//! | without the feature `std` | `core`'s, a spin lock, and thread-locals that are never there |
 //! | `--cfg crossbeam_loom` | loom's, through `watched` |
 //! | `--cfg uniquer_steps` | `std`'s, through `watched` |
 //!
@@ -14,7 +15,7 @@ pub(super) mod readers;
 #[cfg(any(crossbeam_loom, uniquer_steps))]
 pub(crate) mod watched;
 
-pub(crate) use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+pub(crate) use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 pub(crate) use primitives::*;
 
@@ -23,7 +24,7 @@ cfg_select! {
         pub(crate) use watched::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, fence};
     }
     _ => {
-        pub(crate) use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, fence};
+        pub(crate) use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, fence};
     }
 }
 
@@ -31,7 +32,7 @@ cfg_select! {
 /// check nothing.
 pub(crate) mod unmodelled {
     #[cfg(not(uniquer_steps))]
-    pub(crate) use std::sync::atomic::{AtomicPtr, AtomicUsize};
+    pub(crate) use core::sync::atomic::{AtomicPtr, AtomicUsize};
 
     #[cfg(uniquer_steps)]
     pub(crate) use super::watched::{AtomicPtr, AtomicUsize};
@@ -66,24 +67,50 @@ pub(crate) const TINY: bool = cfg!(any(crossbeam_loom, uniquer_steps)) && !cfg!(
 /// Shrinks fixed arrays of atomics, each of which loom tracks in every execution.
 pub(crate) const MODELLED: bool = cfg!(crossbeam_loom);
 
+/// Whether a call can tell which thread makes it. That takes thread-locals.
+#[inline(always)]
+pub(crate) fn knows_threads() -> bool {
+    cfg_select! {
+        crossbeam_loom => on_request::knows_threads(),
+        _ => cfg!(feature = "std"),
+    }
+}
+
 /// Locks `mutex`. No user code runs under ours, so poison carries no meaning.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     #[cfg(any(crossbeam_loom, uniquer_steps))]
     watched::report(watched::Operation::Lock, mutex);
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+    cfg_select! {
+        feature = "std" => mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner),
+        _ => mutex.lock(),
+    }
 }
 
 #[cfg(not(crossbeam_loom))]
 mod primitives {
-    pub(crate) use std::sync::{Mutex, MutexGuard};
-    pub(crate) use std::thread::LocalKey;
+    cfg_select! {
+        feature = "std" => {
+            pub(crate) use std::sync::{Mutex, MutexGuard};
+            pub(crate) use std::thread::LocalKey;
+        }
+        _ => {
+            pub(crate) use spin::mutex::{SpinMutex as Mutex, SpinMutexGuard as MutexGuard};
+
+            /// A thread-local that acts as `std`'s do after their thread has destroyed them.
+            pub(crate) struct LocalKey<T>(pub(crate) core::marker::PhantomData<fn() -> T>);
+
+            impl<T> LocalKey<T> {
+                pub(crate) fn try_with<R>(&self, _: impl FnOnce(&T) -> R) -> Result<R, ()> {
+                    Err(())
+                }
+            }
+        }
+    }
 
     /// `std`'s cell behind loom's closure interface.
     #[derive(Default)]
     #[repr(transparent)]
-    pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+    pub(crate) struct UnsafeCell<T>(core::cell::UnsafeCell<T>);
 
     impl<T> UnsafeCell<T> {
         pub(crate) fn new(value: T) -> Self {
@@ -131,7 +158,11 @@ mod primitives {
     /// Declares a thread-local with a constant initial value.
     macro_rules! per_thread {
         (static $name:ident: $type:ty = $value:expr) => {
+            #[cfg(feature = "std")]
             std::thread_local!(static $name: $type = const { $value });
+            #[cfg(not(feature = "std"))]
+            static $name: $crate::engine::sync::LocalKey<$type> =
+                $crate::engine::sync::LocalKey(core::marker::PhantomData);
         };
     }
 
@@ -139,7 +170,7 @@ mod primitives {
     macro_rules! per_process {
         ($type:ty) => {{
             static VALUE: once_cell::race::OnceBox<$type> = once_cell::race::OnceBox::new();
-            VALUE.get_or_init(Box::default)
+            VALUE.get_or_init(alloc::boxed::Box::default)
         }};
     }
 
@@ -155,7 +186,7 @@ mod primitives {
     pub(crate) fn spin_until(done: impl Fn() -> bool) {
         while !done() {
             super::watched::name_next_step("wait");
-            super::watched::report(super::watched::Operation::Wait, std::ptr::null::<()>());
+            super::watched::report(super::watched::Operation::Wait, core::ptr::null::<()>());
             loom::thread::yield_now();
         }
     }

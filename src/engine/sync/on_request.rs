@@ -1,4 +1,5 @@
-//! Atomics that are loom's if a model asked for that before they were made, and otherwise `std`'s.
+//! What a model can ask for: that the arena's atomics are loom's, and that the engine runs as it does
+//! without `std`.
 
 use std::cell::Cell;
 use std::sync::atomic::{self, Ordering};
@@ -10,6 +11,17 @@ std::thread_local!(static IS_REQUESTED: Cell<bool> = const { Cell::new(false) })
 /// Has loom explore the arenas' atomics that are made from now on, or stop doing so.
 pub fn model_arenas(is_requested: bool) {
     IS_REQUESTED.set(is_requested);
+}
+
+std::thread_local!(static KNOWS_THREADS: Cell<bool> = const { Cell::new(true) });
+
+/// Has the engine run as it does without `std`, for the rest of this test.
+pub fn model_without_std() {
+    KNOWS_THREADS.set(false);
+}
+
+pub(super) fn knows_threads() -> bool {
+    KNOWS_THREADS.get()
 }
 
 macro_rules! on_request {

@@ -1,5 +1,6 @@
 //! Atomics that tell a hook of each operation before they carry it out.
 
+use alloc::boxed::Box;
 use std::cell::Cell;
 use std::panic::Location;
 use std::ptr;

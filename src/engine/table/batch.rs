@@ -1,6 +1,6 @@
 //! Interning many values at once, with their cache misses overlapped.
 
-use std::hash::BuildHasher;
+use core::hash::BuildHasher;
 
 use arrayvec::ArrayVec;
 

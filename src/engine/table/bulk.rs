@@ -3,7 +3,7 @@
 //! That saves most splits, and lets the cache misses overlap. In between, the handles resolve and no
 //! lookup finds the values.
 
-use std::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash};
 
 use arrayvec::ArrayVec;
 
@@ -33,7 +33,7 @@ impl<T: ?Sized + Shape + Hash + Eq, O: Owner> View<'_, T, O, true> {
         };
         // SAFETY: the table is the owner's, and the worker is used only here.
         let id = unsafe {
-            match index.worker_if_any(mode) {
+            match index.worker_if_any(mode, Self::CALLER) {
                 Some(worker) => append(worker),
                 None => index.with_worker(mode, append),
             }

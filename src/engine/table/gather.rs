@@ -1,6 +1,6 @@
 //! Interning a list that comes from an iterator.
 
-use std::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash};
 
 use smallvec::SmallVec;
 

@@ -1,14 +1,15 @@
 //! The ways to hold an interned value.
 
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
-use std::marker::PhantomData;
-use std::num::NonZeroU64;
-use std::ops::Deref;
-use std::ptr::NonNull;
-use std::sync::atomic::AtomicU32;
+use core::cmp::Ordering;
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
+use core::num::NonZeroU64;
+use core::ops::Deref;
+use core::ptr::NonNull;
+use core::sync::atomic::AtomicU32;
 
+use crate::engine::hash::spread;
 use crate::engine::store::{Record, Shape};
 use crate::engine::sync::Relaxed;
 
@@ -21,7 +22,7 @@ impl Stamp {
     pub(in crate::engine) fn fresh() -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         // Each copy of the library in a process counts for itself, so each starts somewhere else.
-        let start = BuildHasherDefault::<DefaultHasher>::new().hash_one(&raw const COUNT) as u32;
+        let start = spread((&raw const COUNT).addr() as u64) as u32;
         loop {
             // Relaxed: only distinctness matters.
             let number = start.wrapping_add(COUNT.fetch_add(1, Relaxed));

@@ -1,8 +1,8 @@
 //! Interning one value: the hit, and after a miss the search and the publication.
 
-use std::borrow::Borrow;
-use std::hash::{BuildHasher, Hash};
-use std::marker::PhantomData;
+use core::borrow::Borrow;
+use core::hash::{BuildHasher, Hash};
+use core::marker::PhantomData;
 
 use equivalent::Equivalent;
 
@@ -100,7 +100,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         if let Some(entry) = self.hit(hash, key) {
             return R::of(Ok(entry));
         }
-        std::hint::cold_path();
+        core::hint::cold_path();
         self.intern_after_miss(hash, wanted)
     }
 
@@ -150,7 +150,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         };
         let (source, is_same) = point!("construct", wanted.make())?;
         // SAFETY: the table is the owner's, and the worker is used only below.
-        let Some(worker) = (unsafe { self.table.index().worker_if_any(mode) }) else {
+        let Some(worker) = (unsafe { self.table.index().worker_if_any(mode, Self::CALLER) }) else {
             return Ok(self.insert_with_any_worker(hash, source, is_same)?);
         };
         match self.publish(worker, absence, hash, self.draft(source, worker)?) {
@@ -169,9 +169,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         hash: Hash32,
         wanted: W,
     ) -> Result<Entry<'a, T>, W::Error> {
-        if let Ok(entry) = self.search(hash, &Rejected::default(), &|stored| {
-            wanted.key().equivalent(stored)
-        }) {
+        if let Some(entry) = self.search(hash, &|stored| wanted.key().equivalent(stored)) {
             return Ok(entry);
         }
         let (source, is_same) = wanted.make()?;
@@ -204,13 +202,14 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         mut draft: Draft<'_, T>,
         is_same: &dyn Fn(&T, &T) -> bool,
     ) -> Result<Entry<'a, T>, CapacityError> {
-        let rejected = Rejected::default();
+        let (caller, rejected) = (self.table.index().caller_with(worker), Rejected::default());
         loop {
-            let absence =
-                match self.search(hash, &rejected, &|stored| is_same(draft.value(), stored)) {
-                    Ok(entry) => return Ok(entry),
-                    Err(absence) => absence,
-                };
+            let absence = match self.search_as(caller, hash, &rejected, &|stored| {
+                is_same(draft.value(), stored)
+            }) {
+                Ok(entry) => return Ok(entry),
+                Err(absence) => absence,
+            };
             draft = match self.publish(worker, absence, hash, draft) {
                 Ok(entry) => return Ok(entry),
                 Err(Unpublished {

@@ -14,11 +14,12 @@ mod rejected;
 mod view;
 mod wanted;
 
-use std::marker::PhantomData;
-use std::panic::{self, AssertUnwindSafe};
-use std::ptr::NonNull;
-use std::sync::Arc;
-use std::{iter, mem, thread};
+use alloc::sync::Arc;
+use core::marker::PhantomData;
+use core::ops::Range;
+use core::panic::{RefUnwindSafe, UnwindSafe};
+use core::ptr::NonNull;
+use core::{iter, mem};
 
 pub(crate) use self::gather::intern_items;
 pub(super) use self::handle::Stamp;
@@ -49,8 +50,8 @@ unsafe impl Send for RawTable {}
 unsafe impl Sync for RawTable {}
 
 // No user code runs while an invariant of the table is broken.
-impl panic::UnwindSafe for RawTable {}
-impl panic::RefUnwindSafe for RawTable {}
+impl UnwindSafe for RawTable {}
+impl RefUnwindSafe for RawTable {}
 
 impl RawTable {
     /// # Safety
@@ -93,8 +94,6 @@ impl Drop for RawTable {
     }
 }
 
-/// Drops every value, even if some panic, and then passes the first panic on.
-///
 /// # Safety
 /// `table` was made for `T`, and is not used again.
 unsafe fn drop_values<T: ?Sized + Shape>(table: &RawTable) {
@@ -103,23 +102,34 @@ unsafe fn drop_values<T: ?Sized + Shape>(table: &RawTable) {
     }
     // SAFETY: the caller's promise.
     let store = unsafe { table.typed::<T>() }.store();
-    let mut marks =
-        (table.store.first_index()..table.store.index_end()).map(|index| store.mark(index));
-    let mut drop_rest = || {
-        for mark in marks.by_ref() {
-            if let Mark::Entry(locator) = mark {
-                // SAFETY: with no call under way, the marked records are the entries; each comes once.
-                unsafe { store.record(locator).value().drop_in_place() };
-            }
+    let indices = table.store.first_index()..table.store.index_end();
+    drop_each(indices, |index| {
+        if let Mark::Entry(locator) = store.mark(index) {
+            // SAFETY: with no call under way, the marked records are the entries; each comes once.
+            unsafe { store.record(locator).value().drop_in_place() };
         }
-    };
+    });
+}
+
+/// Calls `drop_one` with every index, even if it panics for some, and then passes the first panic on.
+#[cfg(feature = "std")]
+fn drop_each(mut indices: Range<u32>, drop_one: impl Fn(u32)) {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
     let mut first_panic = None;
-    while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(&mut drop_rest)) {
+    while let Err(payload) = catch_unwind(AssertUnwindSafe(|| (&mut indices).for_each(&drop_one))) {
         first_panic.get_or_insert(payload);
     }
-    if let Some(payload) = first_panic.filter(|_| !thread::panicking()) {
-        panic::resume_unwind(payload);
+    if let Some(payload) = first_panic.filter(|_| !std::thread::panicking()) {
+        resume_unwind(payload);
     }
+}
+
+/// Without `std` a panic cannot be caught, so a second one aborts, as in a `Vec`.
+#[cfg(not(feature = "std"))]
+fn drop_each(indices: Range<u32>, drop_one: impl Fn(u32)) {
+    let mut rest = mem::DropGuard::new(indices, |rest| rest.for_each(&drop_one));
+    (&mut *rest).for_each(&drop_one);
 }
 
 /// A table of `T`.

@@ -1,6 +1,7 @@
 //! The memory of a search that has to start again.
 
-use std::cell::{Cell, RefCell};
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
 
 use crate::engine::store::Locator;
 

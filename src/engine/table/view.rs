@@ -1,16 +1,18 @@
 //! From a key to its entry: the hit, and the search.
 
-use std::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash};
 
 use equivalent::Equivalent;
 
 use super::rejected::Rejected;
 use super::{Entry, Table};
 use crate::engine::hash::{Hash32, Key, Run};
-use crate::engine::index::{Absence, AnyPlace, InPlainMap, InTrie, Index, Mode, Place, Request};
+use crate::engine::index::{
+    Absence, AnyPlace, Caller, InPlainMap, InTrie, Index, Mode, Place, Request,
+};
 use crate::engine::memory::Arena;
 use crate::engine::store::{Locator, Shape};
-use crate::engine::sync::point;
+use crate::engine::sync::{knows_threads, point};
 
 /// What has tables that share one [`Mode`].
 ///
@@ -67,7 +69,7 @@ pub(crate) unsafe trait Owner: Sized {
     /// Turns locking on if it is off for another thread, as any lookup does.
     #[inline(always)]
     fn let_this_thread_in(&self) {
-        enter(self, false);
+        greet(self, false);
     }
 }
 
@@ -81,8 +83,8 @@ fn request(owner: &impl Owner, request: Request) {
 /// Sees to it that this thread may search and insert (M1). With `is_exclusive` there is no second thread,
 /// so locking stays off and passes to this one.
 #[inline(always)]
-fn enter(owner: &impl Owner, mut is_exclusive: bool) {
-    while !owner.mode().is_usable() {
+fn enter(owner: &impl Owner, caller: Caller, mut is_exclusive: bool) {
+    while !owner.mode().is_usable(caller) {
         request(
             owner,
             if is_exclusive {
@@ -93,6 +95,14 @@ fn enter(owner: &impl Owner, mut is_exclusive: bool) {
         );
         // In a thread-local destructor, the seat that it passed to may be gone already.
         is_exclusive = false;
+    }
+}
+
+/// As `enter`, for a lookup that reads no index of the owner's. It only keeps the mode as users expect it.
+#[inline(always)]
+fn greet(owner: &impl Owner, is_exclusive: bool) {
+    if knows_threads() {
+        enter(owner, Caller::PASSING, is_exclusive);
     }
 }
 
@@ -112,6 +122,9 @@ impl<T: ?Sized, O, const EXCLUSIVE: bool> Clone for View<'_, T, O, EXCLUSIVE> {
 impl<T: ?Sized, O, const EXCLUSIVE: bool> Copy for View<'_, T, O, EXCLUSIVE> {}
 
 impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCLUSIVE> {
+    // SAFETY: see the type.
+    pub(super) const CALLER: Caller = unsafe { Caller::new(EXCLUSIVE) };
+
     /// # Safety
     /// `table` was the topmost of `T` in `owner` at some point of this call. With `EXCLUSIVE`,
     /// `owner` is borrowed mutably for `'a`.
@@ -127,7 +140,10 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         hash: Hash32,
         key: Key<'_, Q>,
     ) -> Option<Entry<'a, T>> {
-        let guess = self.table.index().guess(self.owner.mode(), hash)?;
+        let guess = self
+            .table
+            .index()
+            .guess(self.owner.mode(), Self::CALLER, hash)?;
         // SAFETY: an index holds only its own table's published locators.
         unsafe { self.table.entry_if(guess, key) }
     }
@@ -147,7 +163,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         } else {
             self.table
         };
-        enter(self.owner, EXCLUSIVE);
+        greet(self.owner, EXCLUSIVE);
         frozen.get_frozen(hash, Key::new(key))
     }
 
@@ -162,7 +178,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         match self
             .table
             .index()
-            .search(self.owner.mode(), hash, |_| true)?
+            .search(self.owner.mode(), Self::CALLER, hash, |_| true)?
         {
             // SAFETY: see `hit`.
             Ok(locator) => unsafe { self.table.entry_if(locator, Key::new(key)) }.map(Ok),
@@ -172,9 +188,25 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
 
     /// Searches the owner's own table until the answer is certain.
     #[cold]
-    #[inline(never)]
     pub(super) fn search(
         self,
+        hash: Hash32,
+        is_match: &dyn Fn(&T) -> bool,
+    ) -> Option<Entry<'a, T>> {
+        let search = |caller| {
+            self.search_as(caller, hash, &Rejected::default(), is_match)
+                .ok()
+        };
+        // SAFETY: the table is the owner's.
+        unsafe { (self.table.index()).searching_as(self.owner.mode(), Self::CALLER, search) }
+    }
+
+    /// As `search`, for a caller of this table's index.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn search_as(
+        self,
+        caller: Caller,
         hash: Hash32,
         rejected: &Rejected,
         is_match: &dyn Fn(&T) -> bool,
@@ -185,8 +217,12 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
             |locator| rejected.compare_once(locator, || is_match(entry(locator).value()));
         loop {
             rejected.start_pass();
-            enter(self.owner, EXCLUSIVE);
-            if let Some(found) = self.table.index().search(self.owner.mode(), hash, is_match) {
+            enter(self.owner, caller, EXCLUSIVE);
+            if let Some(found) =
+                self.table
+                    .index()
+                    .search(self.owner.mode(), caller, hash, is_match)
+            {
                 return found.map(entry);
             }
         }
@@ -242,9 +278,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         }
         match self.search_once::<P>(hash, key) {
             Some(found) => found.ok(),
-            None => self
-                .search(hash, &Rejected::default(), &|stored| key.equivalent(stored))
-                .ok(),
+            None => self.search(hash, &|stored| key.equivalent(stored)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The three ways in which a call says what it wants in a table.
 
-use std::borrow::Borrow;
-use std::marker::PhantomData;
+use core::borrow::Borrow;
+use core::marker::PhantomData;
 
 use equivalent::Equivalent;
 

@@ -1,6 +1,6 @@
 //! One cache line of slots.
 
-use std::ptr;
+use core::ptr;
 
 use super::Word;
 use super::node::Node;
@@ -125,7 +125,7 @@ pub(super) struct Bucket([Slot; BUCKET_SLOTS]);
 impl Bucket {
     #[inline(always)]
     pub(super) fn vacant_in(node: &Node) -> Self {
-        Self(std::array::from_fn(|_| Slot(AtomicU64::new(vacant(node)))))
+        Self(core::array::from_fn(|_| Slot(AtomicU64::new(vacant(node)))))
     }
 
     #[inline(always)]
@@ -193,7 +193,7 @@ struct Positions(u32);
 impl Positions {
     #[inline(always)]
     fn first(self, bucket: &Bucket) -> Option<&Slot> {
-        let bit = std::num::NonZero::new(self.0)?.trailing_zeros() as usize;
+        let bit = core::num::NonZero::new(self.0)?.trailing_zeros() as usize;
         // SAFETY: a scan sets both bits of a slot or neither, and none beyond the last slot. So
         // `bit` is twice a position.
         Some(unsafe { &*bucket.0.as_ptr().byte_add(bit * (size_of::<Slot>() / 2)) })

@@ -1,7 +1,7 @@
 //! Hints from the top bits of a hash to its leaf and node, so that calls skip the inner levels.
 
-use std::marker::PhantomData;
-use std::ptr::{self, NonNull};
+use core::marker::PhantomData;
+use core::ptr::{self, NonNull};
 
 use super::bucket::Bucket;
 use super::leaf::Leaf;

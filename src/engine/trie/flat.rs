@@ -1,6 +1,7 @@
 //! One leaf on its own, which belongs to one thread: the array of a plain map.
 
-use std::ptr::NonNull;
+use alloc::boxed::Box;
+use core::ptr::NonNull;
 
 use smallvec::SmallVec;
 

@@ -1,11 +1,11 @@
 //! A leaf: a small open-addressed table of buckets.
 
-use std::alloc::Layout;
-use std::hint::select_unpredictable;
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
-use std::ptr::NonNull;
-use std::slice;
+use core::alloc::Layout;
+use core::hint::select_unpredictable;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+use core::slice;
 
 use smallvec::SmallVec;
 
@@ -213,7 +213,7 @@ impl<'trie> Leaf<'trie> {
         };
         for &word in words {
             if try_step(word, 0).is_none() {
-                std::hint::cold_path();
+                core::hint::cold_path();
                 let placed = (1..=mask / BUCKET_SLOTS).find_map(|step| try_step(word, step));
                 placed.expect("a new leaf has room for its words");
             }

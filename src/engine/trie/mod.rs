@@ -32,7 +32,7 @@ mod shape;
 mod spares;
 mod word;
 
-use std::ptr::{self, NonNull};
+use core::ptr::{self, NonNull};
 
 #[cfg(any(crossbeam_loom, uniquer_steps))]
 pub(super) use self::bucket::BUCKET_SLOTS;

@@ -1,6 +1,6 @@
 //! The trie's nodes, which say for certain where a hash lives.
 
-use std::ptr::{self, NonNull};
+use core::ptr::{self, NonNull};
 
 use super::bucket::Bucket;
 use super::leaf::Leaf;

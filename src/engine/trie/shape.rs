@@ -1,6 +1,7 @@
 //! What tests see of a trie.
 
-use std::ptr;
+use alloc::vec::Vec;
+use core::ptr;
 
 use super::Trie;
 use super::bucket::Bucket;

@@ -1,8 +1,8 @@
 //! Epoch reclamation: one thread's replaced leaves, waiting to be used again (T5).
 
-use std::collections::VecDeque;
-use std::ptr::NonNull;
-use std::sync::Arc;
+use alloc::collections::VecDeque;
+use alloc::sync::Arc;
+use core::ptr::NonNull;
 
 use crossbeam_epoch::Guard;
 

@@ -1,5 +1,7 @@
 //! Writing an interner as `(version, len, [(first index, [value])])`.
 
+use alloc::vec;
+use alloc::vec::Vec;
 use std::hash::BuildHasher;
 
 use serde::{Serialize, Serializer};

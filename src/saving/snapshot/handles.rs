@@ -1,5 +1,7 @@
 //! serde's traits for handles and side tables, which work only inside a snapshot.
 
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::read::read_table;

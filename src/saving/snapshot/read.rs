@@ -1,5 +1,8 @@
 //! Reading a snapshot. Nothing is allocated on the word of a saved number.
 
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use std::fmt;
 use std::marker::PhantomData;
 

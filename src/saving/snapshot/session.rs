@@ -1,9 +1,14 @@
 //! What the handles of the snapshot that this thread is writing or reading have told about their types.
 
+use alloc::format;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::mem::DropGuard;
+use std::thread_local;
 
 use super::read::ReadTable;
 use super::write::WriteTable;

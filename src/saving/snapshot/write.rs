@@ -1,5 +1,8 @@
 //! Writing a snapshot.
 
+use alloc::boxed::Box;
+use alloc::vec;
+
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 

@@ -1,8 +1,11 @@
 //! Maps, sets and heaps. Their order can depend on handles, so each is built anew.
 
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet};
-use std::fmt;
-use std::hash::{BuildHasher, Hash};
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap};
+use core::fmt;
+#[cfg(feature = "std")]
+use core::hash::{BuildHasher, Hash};
+#[cfg(feature = "std")]
+use std::collections::{HashMap, HashSet};
 
 use crate::{Mapper, Printer, Schema, Trace};
 
@@ -49,9 +52,11 @@ macro_rules! keyed {
 keyed!(map [K: Trace + Ord] BTreeMap<K, V>, |_| Self::new());
 keyed!(set [K: Trace + Ord] BTreeSet<K>, |_| Self::new());
 keyed!(set [K: Trace + Ord] BinaryHeap<K>, |_| Self::new());
+#[cfg(feature = "std")]
 keyed!(map [K: Trace + Hash + Eq, S: BuildHasher + Clone] HashMap<K, V, S>, |map| {
     Self::with_hasher(map.hasher().clone())
 });
+#[cfg(feature = "std")]
 keyed!(set [K: Trace + Hash + Eq, S: BuildHasher + Clone] HashSet<K, S>, |set| {
     Self::with_hasher(set.hasher().clone())
 });

@@ -1,15 +1,18 @@
 //! Types that hold no handle.
 
-use std::borrow::Cow;
-use std::cmp::Ordering;
-use std::ffi::{CString, OsString};
-use std::fmt;
-use std::marker::PhantomData;
-use std::num::NonZero;
-use std::path::PathBuf;
-use std::rc::Rc;
-use std::sync::Arc;
-use std::time::Duration;
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::ffi::CString;
+use alloc::rc::Rc;
+use alloc::string::String;
+use alloc::sync::Arc;
+use core::cmp::Ordering;
+use core::fmt;
+use core::marker::PhantomData;
+use core::num::NonZero;
+use core::time::Duration;
+#[cfg(feature = "std")]
+use std::{ffi::OsString, path::PathBuf};
 
 use crate::{Printer, Schema, Trace};
 
@@ -59,9 +62,9 @@ macro_rules! leaves {
 
 leaves!(text: &str, String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str>);
 leaves!(integers: u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
-leaves!(
-    bool, char, f32, f64, CString, Duration, Ordering, OsString, PathBuf
-);
+leaves!(bool, char, f32, f64, CString, Duration, Ordering);
+#[cfg(feature = "std")]
+leaves!(OsString, PathBuf);
 
 impl Trace for () {
     __trace_leaf!("()");

@@ -8,7 +8,7 @@ mod leaves;
 mod sequences;
 mod wrappers;
 
-use std::fmt;
+use core::fmt;
 
 use super::{Mapper, Printer, Schema, Trace, TraceKind};
 use crate::Id;

@@ -1,9 +1,12 @@
 //! Lists and tuples, whose items keep their order.
 
-use std::collections::{LinkedList, VecDeque};
-use std::fmt;
-use std::rc::Rc;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::collections::{LinkedList, VecDeque};
+use alloc::format;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
 
 use smallvec::SmallVec;
 

@@ -1,10 +1,11 @@
 //! Types around one or two values.
 
-use std::cmp::Reverse;
-use std::fmt;
-use std::ops::Range;
-use std::rc::Rc;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::sync::Arc;
+use core::cmp::Reverse;
+use core::fmt;
+use core::ops::Range;
 
 use crate::{Mapper, Printer, Schema, Trace};
 

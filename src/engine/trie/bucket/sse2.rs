@@ -1,7 +1,7 @@
 //! Compares a bucket's eight hashes at once.
 
-use std::arch::asm;
-use std::arch::x86_64::{
+use core::arch::asm;
+use core::arch::x86_64::{
     __m128i, _mm_cmpeq_epi32, _mm_movemask_epi8, _mm_packs_epi32, _mm_set1_epi32, _mm_slli_epi32,
     _mm_srai_epi16,
 };
