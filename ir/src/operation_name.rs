@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use uniquer::Id;
 
-use crate::dialect::{Status, namespace_of, refuse_in_scope};
+use crate::dialect::{Status, namespace_of};
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::sync::point;
@@ -76,19 +76,17 @@ impl OperationName {
     ///
     /// # Errors
     ///
-    /// The name is not registered, or `cx` is a scope.
+    /// The name is not registered, or `cx` is a scope and the interface is new.
     pub fn attach_interface<I: ?Sized + Send + Sync + 'static>(
         self,
         cx: &IrContext,
         interface: Arc<I>,
     ) -> Result<()> {
         let name = cx.resolve(self.0)?;
-        refuse_in_scope(cx, format_args!("attach an interface to `{name}`"))?;
         let Some(interfaces) = self.interfaces(cx) else {
             refuse!("the operation `{name}` is not registered")
         };
-        interfaces.attach(interface);
-        Ok(())
+        interfaces.attach_in(cx, name, interface)
     }
 
     #[inline]

@@ -33,7 +33,8 @@ use crate::operation_name::{Registered, Registration};
 use crate::sync::point;
 use crate::sync::{AtomicBool, Condvar, Mutex, MutexGuard, current_thread, lock};
 use crate::{
-    Dialect, DialectBuilder, DialectRegistry, Interfaces, IrContext, LoadedDialect, Result,
+    Dialect, DialectBuilder, DialectRegistry, Extension, Interfaces, IrContext, LoadedDialect,
+    Result,
 };
 
 pub(super) type Record = Keyed<&'static str, Loaded>;
@@ -210,7 +211,8 @@ impl IrContext {
     /// Two dialects claim one namespace, or this is a scope and something is new; then nothing is
     /// added. An extension's error is returned after the others have run.
     pub fn append_registry(&self, registry: &DialectRegistry) -> Result<()> {
-        if self.is_scope() && registry.is_subset_of(&self.state().registry) {
+        let needless = |extension: &Extension| extension.is_needless_in(self);
+        if self.is_scope() && registry.is_subset_except(&self.state().registry, needless) {
             return Ok(());
         }
         refuse_in_scope(self, format_args!("add dialects or extensions"))?;
@@ -286,7 +288,7 @@ impl IrContext {
             .filter(|dialect| dialect.record.value.status.is_complete())
     }
 
-    fn ready_dialect(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
+    pub(super) fn ready_dialect(&self, namespace: &str) -> Option<LoadedDialect<'_>> {
         self.record(namespace)
             .filter(|dialect| dialect.record.value.status.is_ready())
     }

@@ -1,5 +1,6 @@
 //! Dialects: how one is defined, and what a loaded one offers.
 
+mod extension;
 mod interfaces;
 mod load;
 mod registry;
@@ -11,11 +12,12 @@ use std::collections::btree_map::Entry;
 use std::fmt;
 use std::sync::Arc;
 
+pub use self::extension::Extension;
 pub use self::interfaces::Interfaces;
 use self::load::Record;
 pub(crate) use self::load::{Loader, Status};
 use self::registry::Constructor;
-pub use self::registry::{DialectRegistry, Extension};
+pub use self::registry::DialectRegistry;
 pub use self::syntax::Brackets;
 pub(crate) use self::syntax::{check_namespace, check_opaque, is_mnemonic_form, namespace_of};
 use crate::error::{ensure, refuse};
@@ -144,17 +146,13 @@ impl<'c> LoadedDialect<'c> {
         self.record.value.interfaces.get()
     }
 
-    /// Attaches an interface, unless the dialect has an `I` already. In a scope it is an error.
+    /// Attaches an interface, unless the dialect has an `I` already. In a scope a new one is an error.
     pub fn attach_interface<I: ?Sized + Send + Sync + 'static>(
         self,
         interface: Arc<I>,
     ) -> Result<()> {
-        refuse_in_scope(
-            self.cx,
-            format_args!("attach an interface to `{}`", self.namespace()),
-        )?;
-        self.record.value.interfaces.attach(interface);
-        Ok(())
+        let interfaces = &self.record.value.interfaces;
+        interfaces.attach_in(self.cx, self.namespace(), interface)
     }
 }
 
@@ -175,7 +173,7 @@ impl fmt::Debug for LoadedDialect<'_> {
 }
 
 /// Dialects belong to the base, which other scopes share and which outlives this one.
-pub(crate) fn refuse_in_scope(cx: &IrContext, action: fmt::Arguments<'_>) -> Result<()> {
+fn refuse_in_scope(cx: &IrContext, action: fmt::Arguments<'_>) -> Result<()> {
     ensure!(
         !cx.is_scope(),
         Frozen,

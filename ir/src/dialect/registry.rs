@@ -2,13 +2,11 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use super::check_namespace;
 use crate::error::ensure;
-use crate::sync::point;
-use crate::{Dialect, DialectBuilder, IrContext, LoadedDialect, Result};
+use crate::{Dialect, DialectBuilder, Extension, Result};
 
 /// Dialects by namespace, and extensions to run when they load.
 ///
@@ -91,21 +89,19 @@ impl DialectRegistry {
         Ok(())
     }
 
-    /// Adds an extension. Adding it, or a clone of it, again does nothing.
+    /// Adds an extension. Adding [the same](Extension#identity) again does nothing.
     pub fn add_extension(&mut self, extension: Extension) {
         if !self.extensions.contains(&extension) {
             self.extensions.push(extension);
         }
     }
 
-    /// Attaches an interface to `D` in every context that has or later loads it.
+    /// Attaches an interface to `D` in every context that has or later loads it, unless it has an `I` already.
     pub fn add_interface<D: Dialect, I: ?Sized + Send + Sync + 'static>(
         &mut self,
         interface: Arc<I>,
     ) {
-        self.add_extension(Extension::new(&[D::NAMESPACE], move |_, dialects| {
-            dialects[0].attach_interface(Arc::clone(&interface))
-        }));
+        self.add_extension(Extension::attaching(D::NAMESPACE, interface));
     }
 
     /// Adds every dialect and extension of `other` that this registry lacks.
@@ -126,6 +122,15 @@ impl DialectRegistry {
 
     /// Whether `other` has every dialect and extension of this registry.
     pub fn is_subset_of(&self, other: &Self) -> bool {
+        self.is_subset_except(other, |_| false)
+    }
+
+    /// As `is_subset_of`, without the extensions that are `needless`.
+    pub(super) fn is_subset_except(
+        &self,
+        other: &Self,
+        needless: impl Fn(&Extension) -> bool,
+    ) -> bool {
         let has = |ours: &Constructor| {
             let theirs = other.dialects.get(ours.namespace);
             theirs.is_some_and(|theirs| theirs.identity == ours.identity)
@@ -134,7 +139,7 @@ impl DialectRegistry {
             && self
                 .extensions
                 .iter()
-                .all(|extension| other.extensions.contains(extension))
+                .all(|extension| other.extensions.contains(extension) || needless(extension))
     }
 
     /// The dialects' namespaces, sorted.
@@ -153,52 +158,5 @@ impl DialectRegistry {
             new.namespace
         );
         Ok(())
-    }
-}
-
-type Apply = dyn Fn(&IrContext, &[LoadedDialect<'_>]) -> Result<()> + Send + Sync;
-
-/// Code that runs once in each context, as soon as the dialects that it needs are loaded.
-///
-/// A clone is the same extension, and equals the original.
-#[derive(Clone)]
-pub struct Extension {
-    pub(super) required: Arc<[&'static str]>,
-    pub(super) apply: Arc<Apply>,
-}
-
-impl Extension {
-    /// Makes an extension that is given the dialects of the `required` namespaces, in that order.
-    /// If it requires none, it runs once for every dialect and is given that one.
-    ///
-    /// It may do what [`Dialect::load`] may, through the context that it is given.
-    pub fn new(
-        required: &[&'static str],
-        apply: impl Fn(&IrContext, &[LoadedDialect<'_>]) -> Result<()> + Send + Sync + 'static,
-    ) -> Self {
-        Self {
-            required: required.into(),
-            // Here and not in the loader, so that the mark is set in the copy of the library that
-            // `apply` calls, which may be a plugin's.
-            apply: Arc::new(move |cx, dialects| {
-                point!("extension", cx.with_serial_helpers(|| apply(cx, dialects)))
-            }),
-        }
-    }
-}
-
-impl PartialEq for Extension {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.apply, &other.apply)
-    }
-}
-
-impl Eq for Extension {}
-
-impl fmt::Debug for Extension {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Extension")
-            .field("required", &self.required)
-            .finish_non_exhaustive()
     }
 }

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use uniquer_ir::{
-    Dialect, DialectBuilder, DialectRegistry, Error, ErrorKind, Extension, IrContext, Result,
-    Threading,
+    Dialect, DialectBuilder, DialectRegistry, Error, ErrorKind, Extension, IrContext,
+    LoadedDialect, Result, Threading,
 };
 
 use crate::support::{assert_refused, dialects, error_kind, every_context, race};
@@ -213,6 +213,55 @@ fn extensions_run_once_and_in_order_when_their_last_dialect_loads() -> Result<()
     cx.append_registry(&registry)?;
     cx.append_registry(&registry)?;
     assert_eq!(logged(), ["new test"]);
+    Ok(())
+}
+
+#[test]
+fn adding_the_same_extension_or_interface_again_does_nothing() -> Result<()> {
+    static RUNS: AtomicU32 = AtomicU32::new(0);
+    fn count<const STEP: u32>(_: &IrContext, _: &[LoadedDialect<'_>]) -> Result<()> {
+        RUNS.fetch_add(STEP, Relaxed);
+        Ok(())
+    }
+    let pointers = [count::<100>, count::<1000>];
+    let capturing = Extension::new(&["test"], move |cx, dialects| pointers[0](cx, dialects));
+    let afresh = |version: u8| {
+        let mut registry = registry_of::<Test, Test2>();
+        registry.add_extension(Extension::new(&["test"], count::<1>));
+        registry.add_extension(Extension::new(&["builtin"], count::<1>));
+        registry.add_extension(Extension::new(&["test"], |cx, dialects| {
+            count::<10>(cx, dialects)
+        }));
+        for pointer in pointers {
+            registry.add_extension(Extension::new(&["test"], pointer));
+        }
+        registry.add_extension(capturing.clone());
+        registry.add_interface::<Test, _>(Arc::new(version));
+        registry.add_interface::<Test2, _>(Arc::new(version));
+        registry
+    };
+    assert!(afresh(1).is_subset_of(&afresh(2)));
+
+    let cx = IrContext::new();
+    cx.load_dialect::<Test>()?.attach_interface(Arc::new('a'))?;
+    cx.operation_name("test.op")
+        .attach_interface(&cx, Arc::new('a'))?;
+    (1..4).try_for_each(|version| cx.append_registry(&afresh(version)))?;
+
+    let scope = &cx.freeze().scope();
+    let (test, op) = (
+        scope.load_dialect::<Test>()?,
+        scope.operation_name("test.op"),
+    );
+    let mut registry = afresh(4);
+    registry.add_interface::<Test, _>(Arc::new('b'));
+    scope.append_registry(&registry)?;
+    test.attach_interface(Arc::new('b'))?;
+    op.attach_interface(scope, Arc::new('b'))?;
+
+    assert_eq!(RUNS.load(Relaxed), 1212);
+    assert_eq!(test.interface(), Some(&1_u8));
+    assert_eq!([test.interface(), op.interface(scope)], [Some(&'a'); 2]);
     Ok(())
 }
 
