@@ -138,8 +138,9 @@ macro_rules! kinds {
                 $crate::print::display(cx, self.into())
             }
 
-            /// Like `display`, but cut short, for messages.
-            pub(crate) fn brief(self, cx: &$crate::IrContext) -> String {
+            /// Shows the start of MLIR's syntax in backticks, for messages. The whole repeats each
+            /// shared part, and so can be exponentially long.
+            pub fn brief(self, cx: &$crate::IrContext) -> String {
                 $crate::print::brief(cx, self.into())
             }
 
@@ -211,7 +212,7 @@ macro_rules! kinds {
     };
 }
 
-/// As deriving `Eq` and `Hash`, for a view whose fields after the `;` are boxed lists of numbers.
+/// As deriving `Eq` and `Hash`, for a view whose fields after the `;` are boxed lists.
 ///
 /// `==` would pass even an empty list to `memcmp`, whose masked load of a dangling pointer takes
 /// some processors over 100 ns. Every fixed vector has such a list, as has every shape of rank 0.

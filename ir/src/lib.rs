@@ -11,6 +11,7 @@ mod error;
 mod keyed;
 mod kinds;
 mod mutable;
+mod opaque;
 mod operation_name;
 mod parallel;
 mod part;
@@ -20,10 +21,11 @@ mod types;
 
 pub use affine::{Affine, AffineExpr, AffineKind, AffineOp, AffineOperand};
 pub use attributes::{
-    AffineMap, ArrayAttr, AttrKind, Attribute, CallSiteLoc, DenseArrayAttr, DenseElementsAttr,
-    DictionaryAttr, DistinctAttr, FileLoc, FloatAttr, FusedLoc, IntegerAttr, IntegerValue, NameLoc,
-    NamedAttribute, Number, OpaqueAttr, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr,
-    UnitAttr, UnknownLoc,
+    AffineConstraint, AffineMap, AffineSet, ArrayAttr, AttrKind, Attribute, CallSiteLoc,
+    DenseArrayAttr, DenseElementsAttr, DenseResourceAttr, DenseStringsAttr, DictionaryAttr,
+    DistinctAttr, FileLoc, FloatAttr, FusedLoc, IntegerAttr, IntegerValue, NameLoc, NamedAttribute,
+    Number, SparseElementsAttr, StridedLayoutAttr, StringAttr, SymbolRefAttr, TypeAttr, UnitAttr,
+    UnknownLoc,
 };
 pub use context::{FrozenIrContext, IrContext};
 pub use convert::{Conversion, Converted, MAX_CONVERSION_DEPTH, TypeConverter};
@@ -36,12 +38,13 @@ pub use error::{Error, ErrorKind, Result};
 pub use kinds::Cast;
 pub use mutable::{Mutable, MutableKind};
 pub use num_bigint::BigInt;
+pub use opaque::{HOLE, OpaqueAttr, OpaqueType};
 pub use operation_name::OperationName;
 pub use part::Part;
 pub use print::{Aliases, Printer};
 pub use types::{
     ComplexType, DYNAMIC, FloatType, FunctionType, IdentifiedStruct, IndexType, IntegerType,
-    MemRefType, NoneType, OpaqueType, Signedness, StructBody, TensorType, TupleType, Type,
-    TypeKind, VectorType,
+    MemRefType, NoneType, Signedness, StructBody, TensorType, TupleType, Type, TypeKind,
+    VectorType,
 };
 pub use uniquer::Threading;

@@ -34,19 +34,19 @@ impl AffineExpr {
         cx.affine(self)
     }
 
-    /// Checks that a map with so many dimensions and symbols declares every variable.
+    /// Checks that a map or set with so many dimensions and symbols declares every variable.
     pub(crate) fn check_variables(self, cx: &IrContext, dims: u32, symbols: u32) -> Result<()> {
         let node = &cx.resolve(self.0)?.value;
         if let Some(dim) = node.last_dim {
             ensure!(
                 dim < dims,
-                "an affine map of {dims} dimensions cannot use d{dim}"
+                "an affine map or set of {dims} dimensions cannot use d{dim}"
             );
         }
         if let Some(symbol) = node.last_symbol {
             ensure!(
                 symbol < symbols,
-                "an affine map of {symbols} symbols cannot use s{symbol}"
+                "an affine map or set of {symbols} symbols cannot use s{symbol}"
             );
         }
         Ok(())

@@ -3,8 +3,9 @@
 use super::StoredAttribute;
 use crate::error::or_panic;
 use crate::{
-    AffineExpr, AffineMap, ArrayAttr, Attribute, DistinctAttr, IrContext, OpaqueAttr, Result,
-    StridedLayoutAttr, StringAttr, SymbolRefAttr, Type, TypeAttr, UnitAttr, UnknownLoc,
+    AffineConstraint, AffineExpr, AffineMap, AffineSet, ArrayAttr, Attribute, DistinctAttr,
+    IrContext, Result, StridedLayoutAttr, StringAttr, SymbolRefAttr, Type, TypeAttr, UnitAttr,
+    UnknownLoc,
 };
 
 /// Attributes that are interned with the context, and need no lookup.
@@ -102,6 +103,30 @@ impl IrContext {
         )
     }
 
+    /// An affine set, with variables as for a map. No constraints are the same as `0 == 0`.
+    pub fn affine_set_attr(
+        &self,
+        dims: u32,
+        symbols: u32,
+        constraints: &[AffineConstraint],
+    ) -> Result<Attribute> {
+        let constraints = match constraints {
+            [] => &[AffineConstraint {
+                expr: self.affine_constant(0).expr(),
+                is_equality: true,
+            }],
+            _ => constraints,
+        };
+        Attribute::get(
+            self,
+            AffineSet {
+                dims,
+                symbols,
+                constraints,
+            },
+        )
+    }
+
     /// A strided memref layout.
     #[inline]
     pub fn strided_layout_attr(&self, offset: i64, strides: &[i64]) -> Attribute {
@@ -121,17 +146,8 @@ impl IrContext {
         ))
     }
 
-    /// An attribute of an unknown dialect: `#toy.flag<1>` has the data `flag<1>`.
-    ///
-    /// The brackets and quotes in `data` must balance, so that it cannot end the attribute when
-    /// printed.
-    pub fn opaque_attr(&self, dialect: &str, data: &str, ty: Option<Type>) -> Result<Attribute> {
-        let ty = self.unless_none(ty);
-        Attribute::get(self, OpaqueAttr { dialect, data, ty })
-    }
-
     #[inline]
-    fn unless_none(&self, ty: Option<Type>) -> Option<Type> {
+    pub(crate) fn unless_none(&self, ty: Option<Type>) -> Option<Type> {
         ty.filter(|&ty| ty != self.none_type())
     }
 }

@@ -2,10 +2,11 @@
 
 use num_bigint::{BigInt, Sign};
 
+use super::elements::{collapse, element_count, static_layout};
 use crate::error::{ensure, or_panic, refuse};
 use crate::{
-    AttrKind, Attribute, DYNAMIC, FloatAttr, IntegerAttr, IntegerValue, IrContext, Result,
-    Signedness, TensorType, Type, TypeKind, VectorType,
+    AttrKind, Attribute, FloatAttr, IntegerAttr, IntegerValue, IrContext, Result, Signedness, Type,
+    TypeKind,
 };
 
 /// A list of integers or floats. It never collapses to a splat.
@@ -17,10 +18,10 @@ pub struct DenseArrayAttr<'a> {
     pub data: &'a [u8],
 }
 
-/// The contents of a tensor or vector of static shape.
+/// The contents of a tensor, vector or memref of static shape, as numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DenseElementsAttr<'a> {
-    /// The tensor or vector type.
+    /// The tensor, vector or memref type.
     pub ty: Type,
     /// The elements in row-major order, packed as by [`IrContext::pack_element`]. If they are all
     /// the same, there is only one.
@@ -44,7 +45,7 @@ impl Packing {
             _ => (element, false),
         };
         match scalar.bit_width(cx) {
-            Some(width @ 1..) => Ok(Self {
+            Some(width) => Ok(Self {
                 scalar,
                 width,
                 is_complex,
@@ -54,7 +55,7 @@ impl Packing {
     }
 
     pub fn scalar_size(self) -> usize {
-        self.width.div_ceil(8) as usize
+        self.width.div_ceil(8).max(1) as usize
     }
 
     pub fn element_size(self) -> usize {
@@ -73,7 +74,7 @@ impl Packing {
         if self.width + u32::from(!is_signed) <= i64::BITS {
             let (bits, spare) = (little_endian(bytes) as i64, i64::BITS - self.width);
             return read(IntegerValue::Small(if is_signed {
-                bits << spare >> spare
+                bits.unbounded_shl(spare).unbounded_shr(spare)
             } else {
                 bits
             }));
@@ -85,16 +86,6 @@ impl Packing {
         read((&value).into())
     }
 
-    fn read_integers<R>(
-        self,
-        cx: &IrContext,
-        data: &[u8],
-        read: impl Fn(IntegerValue<'_>) -> R + Copy,
-    ) -> impl ExactSizeIterator<Item = R> + Clone {
-        let numbers = data.chunks(self.scalar_size());
-        numbers.map(move |bytes| self.with_integer(cx, bytes, read))
-    }
-
     /// The bits of one packed float.
     pub fn float_bits(bytes: &[u8]) -> u128 {
         little_endian(bytes)
@@ -102,7 +93,7 @@ impl Packing {
 
     /// The bits of a number's last byte that lie within its width.
     fn last_byte_mask(self) -> u8 {
-        u8::MAX >> (self.width.wrapping_neg() % 8)
+        u8::MAX.unbounded_shr(self.scalar_size() as u32 * 8 - self.width)
     }
 
     /// Appends a number from its little-endian bytes, cut or extended to the width.
@@ -122,7 +113,8 @@ impl Packing {
         );
         let mut last_bytes = data.chunks(self.scalar_size()).filter_map(<[u8]>::last);
         ensure!(
-            self.width.is_multiple_of(8) || last_bytes.all(|&byte| byte <= self.last_byte_mask()),
+            self.last_byte_mask() == u8::MAX
+                || last_bytes.all(|&byte| byte <= self.last_byte_mask()),
             "an element has bits beyond the width of {}",
             self.scalar.brief(cx)
         );
@@ -168,7 +160,8 @@ impl DenseArrayAttr<'_> {
     /// If the elements are floats.
     pub fn integers(self, cx: &IrContext) -> impl ExactSizeIterator<Item = Option<i64>> {
         let packing = or_panic(Packing::of(cx, self.element));
-        packing.read_integers(cx, self.data, |value| value.to_i64())
+        let numbers = self.data.chunks(packing.scalar_size());
+        numbers.map(move |bytes| packing.with_integer(cx, bytes, |value| value.to_i64()))
     }
 
     pub(super) fn verify(self, cx: &IrContext) -> Result<()> {
@@ -186,37 +179,35 @@ impl DenseArrayAttr<'_> {
 }
 
 impl DenseElementsAttr<'_> {
-    /// The stored integers, of which a splat has one, with `None` for one that does not fit an `i128`.
+    /// Whether one element is stored, which stands for all.
+    pub fn is_splat(self, cx: &IrContext) -> bool {
+        self.data.len() == or_panic(self.layout(cx)).1.element_size()
+    }
+
+    /// Every integer in row-major order, also of a splat, with `None` for one that does not fit an
+    /// `i128`. A complex element gives two.
     ///
     /// # Panics
     ///
     /// If the elements are floats.
     pub fn integers(self, cx: &IrContext) -> impl ExactSizeIterator<Item = Option<i128>> + Clone {
-        let (_, packing) = or_panic(self.layout(cx));
-        packing.read_integers(cx, self.data, |value| match value {
-            IntegerValue::Small(value) => Some(value.into()),
-            IntegerValue::Big(value) => value.try_into().ok(),
+        let (shape, packing) = or_panic(self.layout(cx));
+        let count = element_count(shape).saturating_mul(1 + u64::from(packing.is_complex));
+        let size = packing.scalar_size();
+        let stored = self.data.len() / size;
+        (0..count.try_into().unwrap_or(usize::MAX)).map(move |position| {
+            let bytes = &self.data[position % stored * size..][..size];
+            packing.with_integer(cx, bytes, |value| match value {
+                IntegerValue::Small(value) => Some(value.into()),
+                IntegerValue::Big(value) => value.try_into().ok(),
+            })
         })
     }
 
     /// The shape and the element type.
     pub(crate) fn layout(self, cx: &IrContext) -> Result<(&[i64], Packing)> {
-        match self.ty.try_kind(cx)? {
-            TypeKind::Tensor(TensorType {
-                shape: Some(shape),
-                element,
-                ..
-            })
-            | TypeKind::Vector(VectorType { shape, element, .. })
-                if !shape.contains(&DYNAMIC) =>
-            {
-                Ok((shape, Packing::of(cx, element)?))
-            }
-            _ => refuse!(
-                "dense elements need a tensor or vector of static shape, not {}",
-                self.ty.brief(cx)
-            ),
-        }
+        let (shape, element) = static_layout(cx, self.ty)?;
+        Ok((shape, Packing::of(cx, element)?))
     }
 }
 
@@ -265,20 +256,9 @@ impl IrContext {
     /// `dense<...> : ty`, from every element or from one that stands for all, packed as by
     /// [`pack_element`](Self::pack_element). Elements whose bits are all equal collapse to one.
     pub fn dense_elements_attr(&self, ty: Type, data: &[u8]) -> Result<Attribute> {
-        let (shape, packing) = DenseElementsAttr { ty, data }.layout(self)?;
+        let (_, packing) = DenseElementsAttr { ty, data }.layout(self)?;
         packing.check(self, data)?;
-        let size = packing.element_size();
-        let given = data.len() / size;
-        let needed = shape
-            .iter()
-            .fold(1u64, |count, &size| count.saturating_mul(size as u64));
-        ensure!(
-            given == 1 || given as u64 == needed,
-            "{} has {needed} elements, not {given}",
-            ty.brief(self)
-        );
-        let is_splat = given > 1 && data[size..] == data[..data.len() - size];
-        let data = if is_splat { &data[..size] } else { data };
+        let data = collapse(self, ty, data, packing.element_size())?;
         Attribute::get(self, DenseElementsAttr { ty, data })
     }
 }

@@ -3,10 +3,12 @@
 mod build;
 mod dense;
 mod dictionary;
+mod elements;
 mod float;
 mod integer;
 mod location;
 mod number;
+mod small_float;
 mod views;
 
 use num_bigint::BigInt;
@@ -16,17 +18,20 @@ pub(crate) use self::build::CommonAttributes;
 pub(crate) use self::dense::Packing;
 pub use self::dense::{DenseArrayAttr, DenseElementsAttr};
 pub use self::dictionary::{DictionaryAttr, NamedAttribute};
+pub(crate) use self::elements::static_layout;
+pub use self::elements::{DenseResourceAttr, DenseStringsAttr, SparseElementsAttr};
 pub use self::float::FloatAttr;
 pub use self::integer::{IntegerAttr, IntegerValue};
 pub use self::location::{CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc};
 pub use self::number::Number;
 pub use self::views::*;
 use crate::custom::Erased;
-use crate::dialect::{check_opaque, namespace_of};
+use crate::dialect::namespace_of;
 use crate::error::ensure;
 use crate::kinds::kinds;
+use crate::opaque::check_opaque;
 use crate::part::parts;
-use crate::{AffineExpr, DialectValue, IrContext, LoadedDialect, Part, Result, Type};
+use crate::{AffineExpr, DialectValue, IrContext, LoadedDialect, OpaqueAttr, Part, Result, Type};
 
 // The inline capacities are the greatest that keep an entry at 48 bytes.
 #[cfg(target_pointer_width = "64")]
@@ -58,6 +63,10 @@ kinds! {
         Type(TypeAttr),
         /// `distinct[0]<1>`
         Distinct(DistinctAttr),
+        /// `sparse<[[0, 1]], [7]> : tensor<2x2xi32>`
+        SparseElements(SparseElementsAttr),
+        /// `dense_resource<weights> : tensor<2xf32>`
+        DenseResource(DenseResourceAttr),
         /// `loc(unknown)`
         UnknownLoc(UnknownLoc),
         /// `loc("x"("a.c":1:2))`
@@ -94,6 +103,11 @@ kinds! {
             ty: Type = key.ty,
             data: SmallVec<u8, 24> = SmallVec::from(key.data),
         } => DenseElementsAttr { ty: *ty, data },
+        /// `dense<["a", "b"]> : tensor<2x!toy.string>`
+        DenseStrings(DenseStringsAttr<'a>) from key {
+            ty: Type = key.ty,
+            strings: Box<[Attribute]> = key.strings.into(),
+        } => DenseStringsAttr { ty: *ty, strings },
         /// `{a = 1, b}`
         Dictionary(DictionaryAttr<'a>) from key {
             entries: SmallVec<NamedAttribute, 2> = SmallVec::from(key.entries),
@@ -109,6 +123,12 @@ kinds! {
             symbols: u32 = key.symbols,
             results: SmallVec<AffineExpr, 3> = SmallVec::from(key.results),
         } => AffineMap { dims: *dims, symbols: *symbols, results },
+        /// `affine_set<(d0)[s0] : (d0 - s0 >= 0)>`
+        AffineSet(AffineSet<'a>) from key {
+            dims: u32 = key.dims,
+            symbols: u32 = key.symbols,
+            constraints: Box<[AffineConstraint]> = key.constraints.into(),
+        } => AffineSet { dims: *dims, symbols: *symbols, constraints },
         /// `strided<[4, 1], offset: ?>`
         StridedLayout(StridedLayoutAttr<'a>) from key {
             offset: i64 = key.offset,
@@ -116,10 +136,14 @@ kinds! {
         } => StridedLayoutAttr { offset: *offset, strides },
         /// `#unknown.flag<1>`
         Opaque(OpaqueAttr<'a>) from key {
-            dialect: Box<str> = key.dialect.into(),
-            data: Box<str> = key.data.into(),
+            text: Box<str> = [key.dialect, key.data].concat().into(),
+            dialect_length: u32 = key.dialect.len() as u32,
+            parts: Box<[Part]> = key.parts.into(),
             ty: Option<Type> = key.ty,
-        } => OpaqueAttr { dialect, data, ty: *ty },
+        } => {
+            let (dialect, data) = text.split_at(*dialect_length as usize);
+            OpaqueAttr { dialect, data, parts, ty: *ty }
+        },
         /// `loc("a.c":1:2)`
         FileLoc(FileLoc<'a>) from key {
             file: Attribute = key.file,
@@ -138,7 +162,7 @@ kinds! {
 }
 
 impl Attribute {
-    /// The type of a number, of dense elements, or of a string or opaque attribute that has one.
+    /// The type of a number, of elements, or of a string or opaque attribute that has one.
     #[inline]
     pub fn ty(self, cx: &IrContext) -> Option<Type> {
         self.kind(cx).ty()
@@ -192,7 +216,10 @@ impl AttrKind<'_> {
         match self {
             Self::Integer(IntegerAttr { ty, .. })
             | Self::Float(FloatAttr { ty, .. })
-            | Self::DenseElements(DenseElementsAttr { ty, .. }) => Some(ty),
+            | Self::DenseElements(DenseElementsAttr { ty, .. })
+            | Self::DenseStrings(DenseStringsAttr { ty, .. })
+            | Self::SparseElements(SparseElementsAttr { ty, .. })
+            | Self::DenseResource(DenseResourceAttr { ty, .. }) => Some(ty),
             Self::String(StringAttr { ty, .. }) | Self::Opaque(OpaqueAttr { ty, .. }) => ty,
             _ => None,
         }
@@ -209,14 +236,26 @@ impl AttrKind<'_> {
     #[inline(always)]
     pub(crate) fn for_each_child(self, mut visit: impl FnMut(Part)) {
         match self {
-            Self::Unit(_) | Self::UnknownLoc(_) | Self::AffineMap(_) | Self::StridedLayout(_) => {}
+            Self::Unit(_) | Self::UnknownLoc(_) | Self::StridedLayout(_) => {}
+            Self::AffineMap(_) | Self::AffineSet(_) => {}
             Self::Integer(IntegerAttr { ty, .. })
             | Self::Float(FloatAttr { ty, .. })
             | Self::Type(TypeAttr { ty })
             | Self::DenseArray(DenseArrayAttr { element: ty, .. })
             | Self::DenseElements(DenseElementsAttr { ty, .. }) => visit(ty.into()),
-            Self::String(StringAttr { ty, .. }) | Self::Opaque(OpaqueAttr { ty, .. }) => {
-                parts(&ty).for_each(visit);
+            Self::String(StringAttr { ty, .. }) => parts(&ty).for_each(visit),
+            Self::Opaque(opaque) => parts(opaque.parts).chain(parts(&opaque.ty)).for_each(visit),
+            Self::DenseStrings(dense) => parts(dense.strings)
+                .chain([dense.ty.into()])
+                .for_each(visit),
+            Self::SparseElements(sparse) => {
+                parts(&[sparse.indices, sparse.values])
+                    .chain([sparse.ty.into()])
+                    .for_each(visit);
+            }
+            Self::DenseResource(resource) => {
+                visit(resource.key.into());
+                visit(resource.ty.into());
             }
             Self::Distinct(DistinctAttr {
                 referenced: child, ..
@@ -265,6 +304,11 @@ impl AttrKind<'_> {
                     result.check_variables(cx, map.dims, map.symbols)?;
                 }
             }
+            Self::AffineSet(set) => {
+                for constraint in set.constraints {
+                    constraint.expr.check_variables(cx, set.dims, set.symbols)?;
+                }
+            }
             Self::FileLoc(location) => {
                 location.file.expect_string(cx, "a location's file")?;
                 let count = location.coordinates.len();
@@ -283,7 +327,10 @@ impl AttrKind<'_> {
             }
             Self::Float(float) => float.verify(cx)?,
             Self::DenseArray(array) => array.verify(cx)?,
-            Self::Opaque(opaque) => check_opaque(opaque.dialect, opaque.data)?,
+            Self::DenseStrings(dense) => dense.verify(cx)?,
+            Self::SparseElements(sparse) => sparse.verify(cx)?,
+            Self::DenseResource(resource) => resource.verify(cx)?,
+            Self::Opaque(opaque) => check_opaque(opaque.dialect, opaque.data, opaque.parts)?,
             Self::Dialect(value) => value.0.verify(cx)?,
             _ => {}
         }

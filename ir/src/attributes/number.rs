@@ -34,7 +34,7 @@ impl IrContext {
         let bits = match number {
             Number::Integer(value) => return self.with_integer(ty, value, pack),
             Number::IntegerText(text) => return self.with_parsed_integer(ty, text, pack),
-            Number::Float(value) => self.float_format(ty)?.round(value),
+            Number::Float(value) => self.float_format(ty)?.round(value)?,
             Number::FloatBits(bits) => bits,
         };
         let float = FloatAttr { ty, bits };

@@ -71,6 +71,26 @@ impl AffineMap<'_> {
     }
 }
 
+/// The points that meet every one of some affine constraints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AffineSet<'a> {
+    /// The number of dimensions.
+    pub dims: u32,
+    /// The number of symbols.
+    pub symbols: u32,
+    /// At least one constraint.
+    pub constraints: &'a [AffineConstraint],
+}
+
+/// `expr >= 0` or `expr == 0`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AffineConstraint {
+    /// What is compared with 0.
+    pub expr: AffineExpr,
+    /// Whether it must be 0, rather than at least 0.
+    pub is_equality: bool,
+}
+
 /// A memref's layout as an offset and a stride for each dimension, in elements.
 #[derive(Clone, Copy, Debug)]
 pub struct StridedLayoutAttr<'a> {
@@ -89,15 +109,4 @@ pub struct DistinctAttr {
     pub referenced: Attribute,
     /// Depends on thread timing, so it is never shown.
     pub(super) identity: u64,
-}
-
-/// An attribute of a dialect that the program does not know, kept as text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct OpaqueAttr<'a> {
-    /// The dialect's namespace.
-    pub dialect: &'a str,
-    /// What follows `#dialect.`, or stands inside `#dialect<>`.
-    pub data: &'a str,
-    /// The type, unless it is the default, `none`.
-    pub ty: Option<Type>,
 }

@@ -19,7 +19,7 @@ pub(crate) use self::load::{Loader, Status};
 use self::registry::Constructor;
 pub use self::registry::DialectRegistry;
 pub use self::syntax::Brackets;
-pub(crate) use self::syntax::{check_namespace, check_opaque, is_mnemonic_form, namespace_of};
+pub(crate) use self::syntax::{check_namespace, check_opaque_data, is_mnemonic_form, namespace_of};
 use crate::error::{ensure, refuse};
 use crate::{IrContext, Result};
 

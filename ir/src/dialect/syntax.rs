@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::error::{ensure, refuse};
-use crate::{Error, Result};
+use crate::error::ensure;
+use crate::{Error, HOLE, Result};
 
 /// What precedes the first dot, if there is text on both sides of it.
 pub(crate) fn namespace_of(name: &[u8]) -> Option<&str> {
@@ -24,17 +24,14 @@ pub(crate) fn check_namespace(namespace: &str) -> Result<()> {
     Ok(())
 }
 
-/// Checks that `data`, printed between angle brackets, would be read back whole and alone.
-pub(crate) fn check_opaque(dialect: &str, data: &str) -> Result<()> {
-    check_namespace(dialect)?;
+/// Checks that `data`, printed between angle brackets, would be read back whole and alone, and that
+/// it has so many `holes` outside its strings.
+pub(crate) fn check_opaque_data(dialect: &str, data: &str, holes: usize) -> Result<()> {
     // A final `-` would make an arrow of the closing bracket.
     ensure!(
-        balanced_length(data, false) == Some(data.len()) && !data.ends_with('-'),
-        "the data of an opaque `{dialect}` value has an unbalanced bracket or quote, a NUL or a final `-`"
+        scan(data, false) == Some((data.len(), holes)) && !data.ends_with('-'),
+        "the data of an opaque `{dialect}` value has an unbalanced bracket or quote, a stray NUL or a final `-`"
     );
-    if dialect == "builtin" {
-        refuse!("an opaque value cannot belong to the `builtin` dialect");
-    }
     Ok(())
 }
 
@@ -43,19 +40,25 @@ pub(crate) fn is_mnemonic_form(data: &str) -> bool {
     let rest = data.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
     data.starts_with(|c: char| c.is_ascii_alphabetic())
         && (rest.is_empty()
-            || rest.starts_with('<') && balanced_length(rest, true) == Some(rest.len()))
+            || rest.starts_with('<') && scan(rest, true).is_some_and(|(end, _)| end == rest.len()))
 }
 
-/// The length of `text`, or of its first bracketed group, if that much is balanced.
-fn balanced_length(text: &str, first_group_only: bool) -> Option<usize> {
-    let (mut brackets, mut end) = (Brackets::default(), 0);
+/// The length of `text`, or of its first bracketed group, and the holes in that much, if it is balanced.
+fn scan(text: &str, first_group_only: bool) -> Option<(usize, usize)> {
+    let (mut brackets, mut end, mut holes) = (Brackets::default(), 0, 0);
     while end < text.len() || !brackets.is_balanced() {
-        end = brackets.step(text, end).ok()?;
-        if first_group_only && brackets.is_balanced() {
-            break;
+        match text.as_bytes().get(end) {
+            Some(&byte) if byte == HOLE as u8 => (end, holes) = (end + 1, holes + 1),
+            Some(&byte) if Brackets::ignores(byte) => end += 1,
+            _ => {
+                end = brackets.step(text, end).ok()?;
+                if first_group_only && brackets.is_balanced() {
+                    break;
+                }
+            }
         }
     }
-    Some(end)
+    Some((end, holes))
 }
 
 /// Follows the brackets in the text of an opaque type or attribute, as MLIR does to find its end.
@@ -79,6 +82,19 @@ impl Brackets {
     #[inline]
     pub fn is_balanced(&self) -> bool {
         self.open.is_empty()
+    }
+
+    /// Whether a step over `byte` would change nothing, so that a caller may spare it.
+    #[inline]
+    pub fn ignores(byte: u8) -> bool {
+        const IGNORED: [bool; 256] = {
+            let (mut table, mut others) = ([true; 256], b"<>()[]{}-\"\0".as_slice());
+            while let [byte, rest @ ..] = others {
+                (table[*byte as usize], others) = (false, rest);
+            }
+            table
+        };
+        IGNORED[usize::from(byte)]
     }
 
     /// Steps over the string, the arrow or the one byte at `start`, and returns where it ends.

@@ -2,7 +2,7 @@
 
 use super::{Job, Printer};
 use crate::error::or_panic;
-use crate::{AffineMap, AttrKind, Attribute, FileLoc, FloatType, IntegerValue, Type};
+use crate::{AttrKind, Attribute, FileLoc, FloatType, IntegerValue, Type};
 
 /// When an attribute's trailing type is left out.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +40,18 @@ impl Printer<'_> {
                 .list(array.elements, |p, &element| p.attr_eliding_type(element))
                 .text("]"),
             AttrKind::DenseArray(array) => self.dense_array(array),
-            AttrKind::DenseElements(elements) => self.dense_elements(elements),
+            AttrKind::DenseElements(_) | AttrKind::DenseStrings(_) => {
+                self.text("dense<").dense_contents(attr).text(">")
+            }
+            AttrKind::SparseElements(sparse) => {
+                self.text("sparse<").sparse_contents(sparse).text(">")
+            }
+            AttrKind::DenseResource(resource) => {
+                let key = self.bytes_of(resource.key);
+                self.text("dense_resource<")
+                    .keyword_or_string(key)
+                    .text(">")
+            }
             AttrKind::Dictionary(dictionary) => self
                 .text("{")
                 .list(dictionary.entries, |p, &entry| p.named_attr(entry))
@@ -52,7 +63,8 @@ impl Printer<'_> {
                     p.text("::").symbol_name(name)
                 })
             }
-            AttrKind::AffineMap(map) => self.text("affine_map<").affine_map(map).text(">"),
+            AttrKind::AffineMap(map) => self.affine_map(map),
+            AttrKind::AffineSet(set) => self.affine_set(set),
             AttrKind::StridedLayout(layout) => {
                 self.text("strided<[")
                     .list(layout.strides, |p, &stride| p.size(stride))
@@ -70,7 +82,7 @@ impl Printer<'_> {
                 }
                 self.text(">")
             }
-            AttrKind::Opaque(opaque) => self.opaque("#", opaque.dialect, opaque.data),
+            AttrKind::Opaque(opaque) => self.opaque_attribute(opaque),
             AttrKind::Dialect(value) => self.dialect_value("#", attr.into(), value),
             AttrKind::UnknownLoc(_)
             | AttrKind::FileLoc(_)
@@ -136,20 +148,6 @@ impl Printer<'_> {
             self.integer(end.0);
         }
         self.text(":").integer(end.1)
-    }
-
-    fn affine_map(&mut self, map: AffineMap<'_>) -> &mut Self {
-        self.text("(")
-            .list(0..map.dims, |p, dim| p.text("d").integer(dim))
-            .text(")");
-        if map.symbols > 0 {
-            self.text("[")
-                .list(0..map.symbols, |p, symbol| p.text("s").integer(symbol))
-                .text("]");
-        }
-        self.text(" -> (")
-            .list(map.results, |p, &result| p.affine_expr(result))
-            .text(")")
     }
 
     fn distinct_number(&mut self, attr: Attribute) -> usize {

@@ -1,9 +1,11 @@
-//! Printing of dense arrays and dense elements.
+//! Printing of dense arrays, and of dense and sparse elements.
 
 use super::Printer;
-use crate::attributes::Packing;
+use crate::attributes::{Packing, static_layout};
 use crate::error::or_panic;
-use crate::{DenseArrayAttr, DenseElementsAttr, FloatType};
+use crate::{
+    AttrKind, Attribute, DenseArrayAttr, DenseElementsAttr, FloatType, SparseElementsAttr,
+};
 
 /// MLIR prints more elements than this as one hexadecimal string.
 const MAX_LISTED: usize = 100;
@@ -20,19 +22,59 @@ impl Printer<'_> {
         self.text(">")
     }
 
-    pub(super) fn dense_elements(&mut self, dense: DenseElementsAttr<'_>) -> &mut Self {
-        let (shape, packing) = or_panic(dense.layout(self.cx));
-        self.text("dense<");
-        match dense.data.len() / packing.element_size() {
-            0 => self,
-            1 => self.element(packing, dense.data),
-            2..=MAX_LISTED => self.nested_lists(shape, packing, dense.data),
-            _ => self.hexadecimal(packing, dense.data),
+    /// Prints what stands between the angle brackets of dense elements or dense strings.
+    pub(super) fn dense_contents(&mut self, dense: Attribute) -> &mut Self {
+        match dense.kind(self.cx) {
+            AttrKind::DenseElements(dense) => {
+                let (shape, packing) = or_panic(dense.layout(self.cx));
+                let elements = dense.data.chunks(packing.element_size());
+                if elements.len() > MAX_LISTED {
+                    return self.hexadecimal(packing, dense.data);
+                }
+                self.splat_or_lists(shape, elements, |p, bytes| p.element(packing, bytes))
+            }
+            AttrKind::DenseStrings(dense) => {
+                let (shape, _) = or_panic(static_layout(self.cx, dense.ty));
+                self.splat_or_lists(shape, dense.strings.iter(), |p, &string| {
+                    p.string(p.bytes_of(string))
+                })
+            }
+            _ => unreachable!("the attribute is dense"),
         }
-        .text(">")
     }
 
-    fn nested_lists(&mut self, shape: &[i64], packing: Packing, data: &[u8]) -> &mut Self {
+    pub(super) fn sparse_contents(&mut self, sparse: SparseElementsAttr) -> &mut Self {
+        let cx = self.cx;
+        let indices: DenseElementsAttr<'_> =
+            sparse.indices.cast(cx).expect("the indices are dense");
+        let (shape, _) = or_panic(indices.layout(cx));
+        let mut coordinates = indices.integers(cx).flatten();
+        // One number is read as one row, so MLIR's splat of several rows would not be read back.
+        match *shape {
+            [0, ..] => return self,
+            [rows, 0] => self.text("[").list(0..rows, |p, _| p.text("[]")).text("]"),
+            [1, ..] if indices.is_splat(cx) => self.list(coordinates.next(), Self::integer),
+            _ => self.nested_lists(shape, coordinates, Self::integer),
+        };
+        self.text(", ").dense_contents(sparse.values)
+    }
+
+    fn splat_or_lists<T>(
+        &mut self,
+        shape: &[i64],
+        elements: impl ExactSizeIterator<Item = T>,
+        print: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        let shape = if elements.len() == 1 { &[] } else { shape };
+        self.nested_lists(shape, elements, print)
+    }
+
+    fn nested_lists<T>(
+        &mut self,
+        shape: &[i64],
+        elements: impl Iterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         // The number of lists that end, and begin, just before the element at `position`.
         let boundaries = |position: usize| {
             let spans = shape.iter().rev().scan(1, |span, &size| {
@@ -43,11 +85,9 @@ impl Printer<'_> {
                 .take_while(|&span| position.is_multiple_of(span))
                 .count()
         };
-        let elements = data.chunks(packing.element_size()).enumerate();
-        self.list(elements, |p, (position, bytes)| {
-            p.text(&"[".repeat(boundaries(position)))
-                .element(packing, bytes)
-                .text(&"]".repeat(boundaries(position + 1)))
+        self.list(elements.enumerate(), |p, (position, element)| {
+            p.text(&"[".repeat(boundaries(position)));
+            print(p, element).text(&"]".repeat(boundaries(position + 1)))
         })
     }
 

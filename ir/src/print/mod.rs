@@ -6,6 +6,7 @@
 mod affine;
 mod attributes;
 mod dense;
+mod opaque;
 mod text;
 mod types;
 
@@ -30,6 +31,12 @@ pub trait Aliases {
 
     /// What to print in place of `ty`, with its `!`.
     fn type_alias(&self, _ty: Type) -> Option<&str> {
+        None
+    }
+
+    /// What to print in place of `part` in the text of an opaque value of `dialect`. Otherwise its
+    /// usual alias is printed there, if it has one.
+    fn alias_in_text(&self, _dialect: &str, _part: Part) -> Option<&str> {
         None
     }
 
@@ -156,6 +163,14 @@ impl<'a> Printer<'a> {
         self
     }
 
+    /// Prints a type, or an attribute with its type.
+    pub fn part(&mut self, part: Part) -> &mut Self {
+        match part {
+            Part::Type(ty) => self.ty(ty),
+            Part::Attribute(attr) => self.attr(attr),
+        }
+    }
+
     /// Prints `loc(...)`, with the location's alias inside if it has one.
     pub fn location(&mut self, location: Attribute) -> &mut Self {
         self.text("loc(").request(Job::Location(location)).text(")")
@@ -177,13 +192,6 @@ impl<'a> Printer<'a> {
 
     fn memory(&mut self) -> &mut Memory {
         self.memory.get_or_insert_default()
-    }
-
-    fn part(&mut self, part: Part) {
-        match part {
-            Part::Type(ty) => self.ty(ty),
-            Part::Attribute(attr) => self.attr(attr),
-        };
     }
 
     fn dialect_value(&mut self, sigil: &str, part: Part, value: DialectValue<'_>) -> &mut Self {

@@ -1,7 +1,6 @@
 //! Printing of words, numbers, strings and lists.
 
 use super::Printer;
-use crate::dialect::is_mnemonic_form;
 use crate::{Attribute, DYNAMIC};
 
 impl<'a> Printer<'a> {
@@ -75,15 +74,6 @@ impl<'a> Printer<'a> {
             self.text("?")
         } else {
             self.integer(size)
-        }
-    }
-
-    pub(super) fn opaque(&mut self, sigil: &str, dialect: &str, data: &str) -> &mut Self {
-        self.text(sigil).text(dialect);
-        if is_mnemonic_form(data) {
-            self.text(".").text(data)
-        } else {
-            self.text("<").text(data).text(">")
         }
     }
 

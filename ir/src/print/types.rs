@@ -58,7 +58,7 @@ impl Printer<'_> {
                 }
                 self.text(">")
             }
-            TypeKind::Opaque(opaque) => self.opaque("!", opaque.dialect, opaque.data),
+            TypeKind::Opaque(opaque) => self.opaque_type(opaque),
             TypeKind::LiteralStruct(body) => self.text(struct_start).struct_body(body).text(">"),
             TypeKind::IdentifiedStruct(identified) => self
                 .text(struct_start)
@@ -76,7 +76,7 @@ impl Printer<'_> {
             TypeKind::Opaque(opaque)
                 if opaque.dialect == "llvm" && is_mnemonic_form(opaque.data) =>
             {
-                self.text(opaque.data);
+                self.opaque_type_data(opaque);
             }
             _ => self.print_type(ty, true),
         }

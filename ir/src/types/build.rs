@@ -4,8 +4,8 @@ use super::StoredType;
 use crate::error::or_panic;
 use crate::{
     AttrKind, Attribute, ComplexType, FloatType, FunctionType, IndexType, IntegerType,
-    IntegerValue, IrContext, MemRefType, NoneType, OpaqueType, Result, Signedness, TensorType,
-    TupleType, Type, VectorType,
+    IntegerValue, IrContext, MemRefType, NoneType, Result, Signedness, TensorType, TupleType, Type,
+    VectorType,
 };
 
 /// Interns the listed types with the context, and gives each an accessor that needs no lookup.
@@ -182,12 +182,5 @@ impl IrContext {
             memref.memory_space = None;
         }
         Type::get(self, memref)
-    }
-
-    /// A type of an unknown dialect: `!toy.array<4>` has the data `array<4>`.
-    ///
-    /// The brackets and quotes in `data` must balance, so that it cannot end the type when printed.
-    pub fn opaque_type(&self, dialect: &str, data: &str) -> Result<Type> {
-        Type::get(self, OpaqueType { dialect, data })
     }
 }

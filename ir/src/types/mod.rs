@@ -16,7 +16,7 @@ use crate::custom::Erased;
 use crate::error::refuse;
 use crate::kinds::kinds;
 use crate::part::parts;
-use crate::{Attribute, DialectValue, IrContext, Part, Result};
+use crate::{Attribute, DialectValue, IrContext, OpaqueType, Part, Result};
 
 /// Six elements fill an entry to one cache line, and hold most signatures without a second miss.
 type TypeList = SmallVec<Type, 6>;
@@ -93,7 +93,8 @@ kinds! {
         Opaque(OpaqueType<'a>) from key {
             dialect: Box<str> = key.dialect.into(),
             data: Box<str> = key.data.into(),
-        } => OpaqueType { dialect, data },
+            parts: Box<[Part]> = key.parts.into(),
+        } => OpaqueType { dialect, data, parts },
         /// `!llvm.struct<(i32, f32)>`
         LiteralStruct(StructBody<'a>) from key {
             elements: TypeList = TypeList::from(key.elements),
@@ -165,12 +166,23 @@ impl Type {
     }
 }
 
-impl TypeKind<'_> {
+impl<'a> TypeKind<'a> {
+    /// The shape, if it has a rank, and the element type of a vector, tensor or memref.
+    #[inline]
+    pub fn shape_and_element(self) -> Option<(Option<&'a [i64]>, Type)> {
+        match self {
+            Self::Vector(VectorType { shape, element, .. }) => Some((Some(shape), element)),
+            Self::Tensor(TensorType { shape, element, .. })
+            | Self::MemRef(MemRefType { shape, element, .. }) => Some((shape, element)),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn for_each_child(self, mut visit: impl FnMut(Part)) {
         match self {
             Self::Integer(_) | Self::Index(_) | Self::Float(_) | Self::None(_) => {}
-            Self::Opaque(_) => {}
+            Self::Opaque(opaque) => opaque.parts.iter().copied().for_each(visit),
             Self::Complex(ComplexType { element }) | Self::Vector(VectorType { element, .. }) => {
                 visit(element.into());
             }

@@ -1,7 +1,7 @@
 //! The rules that a builtin type must meet to be interned.
 
-use crate::dialect::check_opaque;
 use crate::error::{ensure, refuse};
+use crate::opaque::check_opaque;
 use crate::{
     AttrKind, DYNAMIC, IntegerType, IrContext, MemRefType, Result, TensorType, Type, TypeKind,
     VectorType,
@@ -28,7 +28,7 @@ impl TypeKind<'_> {
             Self::Vector(vector) => verify_vector(cx, vector)?,
             Self::Tensor(tensor) => verify_tensor(cx, tensor)?,
             Self::MemRef(memref) => verify_memref(cx, memref)?,
-            Self::Opaque(opaque) => check_opaque(opaque.dialect, opaque.data)?,
+            Self::Opaque(opaque) => check_opaque(opaque.dialect, opaque.data, opaque.parts)?,
             Self::Dialect(value) => value.0.verify(cx)?,
             Self::Index(_) | Self::Float(_) | Self::None(_) | Self::Tuple(_) => {}
             Self::LiteralStruct(_) | Self::IdentifiedStruct(_) => {}
@@ -116,6 +116,7 @@ fn verify_memref(cx: &IrContext, memref: MemRefType<'_>) -> Result<()> {
         let dims = match layout.kind(cx) {
             AttrKind::AffineMap(map) => map.dims as usize,
             AttrKind::StridedLayout(strided) => strided.strides.len(),
+            AttrKind::Opaque(_) | AttrKind::Dialect(_) => rank,
             _ => refuse!("{} is not a memref layout", layout.brief(cx)),
         };
         ensure!(

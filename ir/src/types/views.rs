@@ -71,6 +71,24 @@ pub enum FloatType {
     F80,
     /// IEEE quadruple precision.
     F128,
+    /// 4 bits, 2 of them exponent, with no infinities or NaN.
+    F4E2M1FN,
+    /// 6 bits, 2 of them exponent, with no infinities or NaN.
+    F6E2M3FN,
+    /// 6 bits, 3 of them exponent, with no infinities or NaN.
+    F6E3M2FN,
+    /// 8 bits, 3 of them exponent.
+    F8E3M4,
+    /// 8 bits, 4 of them exponent.
+    F8E4M3,
+    /// 8 bits, 4 of them exponent, with no infinities or negative zero.
+    F8E4M3FNUZ,
+    /// As [`F8E4M3FNUZ`](Self::F8E4M3FNUZ), with an exponent bias of 11.
+    F8E4M3B11FNUZ,
+    /// 8 bits, 5 of them exponent, with no infinities or negative zero.
+    F8E5M2FNUZ,
+    /// 8 bits of exponent: a positive power of two, or NaN.
+    F8E8M0FNU,
 }
 
 impl FloatType {
@@ -85,6 +103,15 @@ impl FloatType {
         Self::F128,
         Self::F8E5M2,
         Self::F8E4M3FN,
+        Self::F4E2M1FN,
+        Self::F6E2M3FN,
+        Self::F6E3M2FN,
+        Self::F8E3M4,
+        Self::F8E4M3,
+        Self::F8E4M3FNUZ,
+        Self::F8E4M3B11FNUZ,
+        Self::F8E5M2FNUZ,
+        Self::F8E8M0FNU,
     ];
 
     /// The format with this keyword, such as `bf16`.
@@ -115,6 +142,15 @@ impl FloatType {
             Self::F64 => ("f64", 64),
             Self::F80 => ("f80", 80),
             Self::F128 => ("f128", 128),
+            Self::F4E2M1FN => ("f4E2M1FN", 4),
+            Self::F6E2M3FN => ("f6E2M3FN", 6),
+            Self::F6E3M2FN => ("f6E3M2FN", 6),
+            Self::F8E3M4 => ("f8E3M4", 8),
+            Self::F8E4M3 => ("f8E4M3", 8),
+            Self::F8E4M3FNUZ => ("f8E4M3FNUZ", 8),
+            Self::F8E4M3B11FNUZ => ("f8E4M3B11FNUZ", 8),
+            Self::F8E5M2FNUZ => ("f8E5M2FNUZ", 8),
+            Self::F8E8M0FNU => ("f8E8M0FNU", 8),
         }
     }
 }
@@ -189,19 +225,10 @@ pub struct MemRefType<'a> {
     pub shape: Option<&'a [i64]>,
     /// The type of the elements.
     pub element: Type,
-    /// An affine map or a strided layout. `None` is the identity map.
+    /// An affine map, a strided layout or another dialect's attribute. `None` is the identity map.
     pub layout: Option<Attribute>,
     /// Where the memory is. `None` is the default space, 0.
     pub memory_space: Option<Attribute>,
 }
 
 eq_by_fields!(MemRefType { element, layout, memory_space; shape });
-
-/// A type of a dialect that the program does not know, kept as text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct OpaqueType<'a> {
-    /// The dialect's namespace.
-    pub dialect: &'a str,
-    /// What follows `!dialect.`, or stands inside `!dialect<>`.
-    pub data: &'a str,
-}

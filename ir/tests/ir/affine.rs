@@ -1,8 +1,8 @@
 //! Affine simplification, rule by rule.
 
-use uniquer_ir::{ErrorKind, IrContext};
+use uniquer_ir::{AffineConstraint, ErrorKind, IrContext};
 
-use crate::support::{assert_refused, error_kind};
+use crate::support::{assert_prints, assert_refused, error_kind};
 
 /// Asserts how each expression prints, over `d0`, `d1`, `s0`, `s1` and the constant maker `k`.
 macro_rules! rules {
@@ -78,13 +78,13 @@ rules!(edges_stay_as_nodes(d0, d1, _, _, k) {
     k(1) % 0 => "1 mod 0",
     k(7) % -2 => "7 mod -2",
     k(i64::MAX) + 1 => "9223372036854775807 + 1",
-    -k(i64::MIN) => "--9223372036854775808",
-    k(i64::MIN).floor_div(-1) => "-9223372036854775808 floordiv -1",
-    k(i64::MIN).ceil_div(-1) => "-9223372036854775808 ceildiv -1",
+    -k(i64::MIN) => "-(-9223372036854775807 - 1)",
+    k(i64::MIN).floor_div(-1) => "(-9223372036854775807 - 1) floordiv -1",
+    k(i64::MIN).ceil_div(-1) => "(-9223372036854775807 - 1) ceildiv -1",
     d0 * i64::MAX * 2 => "(d0 * 9223372036854775807) * 2",
     d0 * i64::MAX + d0 => "d0 * 9223372036854775807 + d0",
     d0 + i64::MAX + 1 + d1 => "d0 + d1 + 9223372036854775807 + 1",
-    (d0 * i64::MIN).floor_div(-1) => "(d0 * -9223372036854775808) floordiv -1",
+    (d0 * i64::MIN).floor_div(-1) => "(d0 * (-9223372036854775807 - 1)) floordiv -1",
     d0 * i64::MAX * 3 % 4 => "((d0 * 9223372036854775807) * 3) mod 4",
 });
 
@@ -157,4 +157,33 @@ fn variables_have_their_positions_on_both_sides_of_the_common_ones() {
             format!("s{position}")
         );
     }
+}
+
+#[test]
+fn a_set_has_at_least_one_constraint_on_its_own_variables() -> uniquer_ir::Result<()> {
+    let cx = &IrContext::new();
+    let (d0, s0) = (cx.affine_dim(0), cx.affine_symbol(0));
+    let constraints =
+        [(d0 - s0, false), (d0 % 2, true)].map(|(affine, is_equality)| AffineConstraint {
+            expr: affine.expr(),
+            is_equality,
+        });
+    assert_prints!(cx,
+        cx.affine_set_attr(1, 1, &constraints)? => "affine_set<(d0)[s0] : (d0 - s0 >= 0, d0 mod 2 == 0)>",
+        cx.affine_set_attr(1, 0, &[])? => "affine_set<(d0) : (0 == 0)>",
+    );
+    assert_refused(cx, "cannot use s0", || {
+        cx.affine_set_attr(1, 0, &constraints)
+    });
+    Ok(())
+}
+
+#[test]
+fn the_least_constant_is_printed_with_literals_that_can_be_read() {
+    let cx = &IrContext::new();
+    let (d0, d1) = (cx.affine_dim(0), cx.affine_dim(1));
+    assert_prints!(cx,
+        (d0 + i64::MIN).expr() => "d0 + (-9223372036854775807 - 1)",
+        (d0 + d1 * i64::MIN).expr() => "d0 + d1 * (-9223372036854775807 - 1)",
+    );
 }

@@ -116,6 +116,49 @@ fn a_float_is_rounded_and_then_compared_by_bits() -> Result<()> {
 }
 
 #[test]
+fn every_number_of_a_small_float_rounds_to_itself() -> Result<()> {
+    let cx = &IrContext::new();
+    for &format in FloatType::ALL.iter().filter(|format| format.width() <= 8) {
+        let ty = cx.float_type(format);
+        for bits in 0..1 << format.width() {
+            let attr = cx.float_attr_from_bits(ty, bits)?;
+            let value = attr.cast::<FloatAttr>(cx).unwrap().to_f64(cx);
+            assert!(
+                value.is_nan() || cx.float_attr(ty, value)? == attr,
+                "{format:?} {bits}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn small_floats_round_ties_and_overflows_by_their_format() -> Result<()> {
+    use FloatType::*;
+    let cx = &IrContext::new();
+    let [finite, unsigned] = [F4E2M1FN, F8E8M0FNU].map(|format| cx.float_type(format));
+    let float = |format, value| cx.float_attr(cx.float_type(format), value);
+    assert_prints!(cx,
+        float(F4E2M1FN, 0.75)? => "1.000000e+00 : f4E2M1FN",
+        float(F4E2M1FN, -0.25)? => "-0.000000e+00 : f4E2M1FN",
+        float(F6E2M3FN, -1e9)? => "-7.500000e+00 : f6E2M3FN",
+        float(F6E3M2FN, 1e9)? => "2.800000e+01 : f6E3M2FN",
+        float(F8E3M4, -1e9)? => "0xF0 : f8E3M4",
+        float(F8E4M3, 1e9)? => "0x78 : f8E4M3",
+        float(F8E4M3FNUZ, 247.0)? => "2.400000e+02 : f8E4M3FNUZ",
+        float(F8E4M3FNUZ, 248.0)? => "0x80 : f8E4M3FNUZ",
+        float(F8E4M3B11FNUZ, 30.5)? => "3.000000e+01 : f8E4M3B11FNUZ",
+        float(F8E5M2FNUZ, -1e-50)? => "0.000000e+00 : f8E5M2FNUZ",
+        float(F8E8M0FNU, 0.0)? => "5.877470e-39 : f8E8M0FNU",
+        float(F8E8M0FNU, 3.0)? => "4.000000e+00 : f8E8M0FNU",
+        float(F8E8M0FNU, 2.6e38)? => "0xFF : f8E8M0FNU",
+    );
+    assert_refused(cx, "cannot hold NaN", || cx.float_attr(finite, f64::NAN));
+    assert_refused(cx, "cannot hold -2.0", || cx.float_attr(unsigned, -2.0));
+    Ok(())
+}
+
+#[test]
 fn a_string_is_its_bytes_and_its_type() -> Result<()> {
     let cx = &IrContext::new();
     assert_eq!(

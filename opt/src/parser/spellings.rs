@@ -58,10 +58,12 @@ impl Essence {
         let parameters = match opaque {
             Part::Type(ty) => ty
                 .cast(cx)
-                .map(|OpaqueType { dialect, data }| ("!", dialect, data, None)),
-            Part::Attribute(attribute) => attribute
-                .cast(cx)
-                .map(|OpaqueAttr { dialect, data, ty }| ("#", dialect, data, ty)),
+                .map(|OpaqueType { dialect, data, .. }| ("!", dialect, data, None)),
+            Part::Attribute(attribute) => attribute.cast(cx).map(
+                |OpaqueAttr {
+                     dialect, data, ty, ..
+                 }| ("#", dialect, data, ty),
+            ),
         };
         let (sigil, dialect, data, ty) = parameters.expect("only opaque text has spellings");
         let text = without_blanks(&[sigil, dialect, "<", data, ">"].concat());
