@@ -47,6 +47,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         print_local_scope: bit(2),
         print_locations: bit(3) && bit(4),
         split_input_file: bit(5),
+        verify_diagnostics: None,
     };
     let first = compile(&SERIAL, data, options);
     assert_eq!(compile(&PARALLEL, data, options), first);

@@ -22,8 +22,12 @@ pub struct Definition {
     pub parents: &'static [&'static str],
     /// Whether the operation has one region that is a body of its own.
     pub isolated: bool,
-    /// Whether that body is a table of symbols, in which order does not matter.
+    /// Whether that body is a table of symbols.
     pub is_module: bool,
+    /// Whether its one block needs no terminator, and may use values before their definitions.
+    pub is_graph: bool,
+    /// Whether it frees what `memref.alloca` allocates inside it.
+    pub is_allocation_scope: bool,
     /// What the custom forms directly in this operation leave out of their names, such as `func.`.
     pub implied_prefix: Option<&'static str>,
 }
@@ -49,6 +53,8 @@ impl Definition {
             parents: &[],
             isolated: false,
             is_module: false,
+            is_graph: false,
+            is_allocation_scope: false,
             implied_prefix: None,
         }
     }
@@ -89,12 +95,15 @@ pub enum Kind {
     Unit,
     Bool,
     Alignment,
+    String,
     Name,
     Symbol,
     FunctionType,
     Dictionaries,
     I32Array,
     I64Array,
+    /// The sizes of this many groups of operands. By default all are empty.
+    Segments(usize),
     /// An integer of the given width that selects one of these keywords.
     Choice(u32, &'static [&'static str]),
     Flags(&'static FlagSet),
@@ -107,6 +116,7 @@ impl Kind {
     pub fn default_value(&self, cx: &IrContext) -> Option<Attribute> {
         match self {
             Self::FlagsOrNone(set) => Some(set.attribute(cx, 0)),
+            Self::Segments(count) => Some(cx.dense_i32_array_attr(&vec![0; *count])),
             _ => None,
         }
     }
@@ -130,6 +140,7 @@ impl Kind {
                 integer(64).is_some_and(|n| n > 0 && n.count_ones() == 1),
                 "an i64 power of two",
             ),
+            Self::String => (matches!(kind, A::String(_)), "a string"),
             Self::Name => (
                 matches!(
                     kind,
@@ -157,7 +168,7 @@ impl Kind {
                 }),
                 "an array of dictionaries",
             ),
-            Self::I32Array => (is_array_of(cx.i32_type()), "an `array<i32>`"),
+            Self::I32Array | Self::Segments(_) => (is_array_of(cx.i32_type()), "an `array<i32>`"),
             Self::I64Array => (is_array_of(cx.i64_type()), "an `array<i64>`"),
             Self::Choice(width, keywords) => (
                 integer(width).is_some_and(|n| (0..keywords.len() as i64).contains(&n)),

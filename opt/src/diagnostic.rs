@@ -11,8 +11,8 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 /// What is wrong with the input, and where.
 #[derive(Debug)]
 pub struct Diagnostic {
-    offset: Offset,
-    message: Box<str>,
+    pub offset: Offset,
+    pub message: Box<str>,
 }
 
 impl Diagnostic {
@@ -24,9 +24,14 @@ impl Diagnostic {
         }
     }
 
+    /// The place to show. An error that has none is shown at the end.
+    pub fn offset_in(&self, source: &Source<'_>) -> Offset {
+        self.offset.min(source.text.len() as Offset)
+    }
+
     /// `file:line:column: error: cause`, then the source line with a mark under the place.
     pub fn render(&self, source: &Source<'_>) -> String {
-        let offset = source.text.len().min(self.offset as usize);
+        let offset = self.offset_in(source) as usize;
         let (line, column) = source.line_and_column(offset as Offset);
         let start = offset + 1 - column as usize;
         let text = source.text[start..].lines().next().unwrap_or("");

@@ -96,6 +96,10 @@ impl Values {
         self.len() == 0
     }
 
+    pub fn contains(self, value: Value) -> bool {
+        self.0.range().contains(&value.index())
+    }
+
     /// The first `count` values, and the others.
     pub fn split_at(self, count: usize) -> (Self, Self) {
         assert!(count <= self.len());

@@ -18,12 +18,15 @@
 mod definition;
 mod diagnostic;
 mod dialects;
+mod expectations;
 mod flags;
+mod input;
 mod ir;
 mod lower;
 mod op;
 mod options;
 mod parser;
+mod pipeline;
 mod printer;
 mod query;
 mod stack;
@@ -39,10 +42,11 @@ use uniquer_ir::IrContext;
 
 pub use diagnostic::printable;
 use diagnostic::{Diagnostic, Source};
-pub use options::Options;
+use input::{SPLIT_MARKER, decode, parts};
+pub use options::{Options, Verification};
 pub use parser::MAX_NESTING;
-
-const SPLIT_MARKER: &str = "// -----";
+pub use pipeline::Pipeline;
+use pipeline::Reach;
 
 /// The outcome of compiling one input.
 #[derive(Default)]
@@ -105,7 +109,22 @@ impl Compiler {
 
     /// Compiles the contents of a file. `name` is for diagnostics and locations.
     pub fn compile(&self, name: &str, bytes: &[u8], options: &Options) -> Output {
-        let mut output = Output::default();
+        self.compile_with(name, bytes, options, &Pipeline::default())
+    }
+
+    /// As [`Self::compile`], and runs the passes of a pipeline as well.
+    pub fn compile_with(
+        &self,
+        name: &str,
+        bytes: &[u8],
+        options: &Options,
+        pipeline: &Pipeline,
+    ) -> Output {
+        let reach = match options.convert_scf_to_cf {
+            true => Reach::Everything,
+            false => pipeline.reach(),
+        };
+        let (mut output, mut errors) = (Output::default(), Vec::new());
         let text = match decode(name, bytes) {
             Ok(text) => text,
             Err(diagnostics) => {
@@ -123,10 +142,15 @@ impl Compiler {
             if index > 0 {
                 output.pieces.push(format!("{SPLIT_MARKER}\n"));
             }
-            if let Err(diagnostic) = self.compile_part(&source, part, options, &mut output) {
-                output.diagnostics += &diagnostic.render(&source);
-            }
+            errors.extend(
+                self.compile_part(&source, part, options, &reach, &mut output)
+                    .err(),
+            );
         }
+        if let Some(level) = options.verify_diagnostics {
+            errors = expectations::check(&source, errors, level);
+        }
+        output.diagnostics = errors.iter().map(|error| error.render(&source)).collect();
         output
     }
 
@@ -135,6 +159,7 @@ impl Compiler {
         source: &Source<'_>,
         part: Range<usize>,
         options: &Options,
+        reach: &Reach<'_>,
         Output {
             pieces,
             phases,
@@ -148,43 +173,14 @@ impl Compiler {
         }
         let mut module = phases.time("parse", || parser::parse(cx, source.text, part, options))?;
         phases.time("verify", || verifier::verify(cx, &module))?;
-        if options.convert_scf_to_cf {
-            phases.time("lower", || lower::convert_scf_to_cf(cx, &mut module))?;
+        if !reach.is_nothing() {
+            phases.time("lower", || {
+                lower::convert_scf_to_cf(cx, &mut module, reach.clone())
+            })?;
             phases.time("verify", || verifier::verify(cx, &module))?;
         }
         pieces.extend(phases.time("print", || printer::print(cx, &module, source, options)));
         *last = Some(module);
         Ok(())
     }
-}
-
-/// The text of a file, or a rendered error.
-fn decode<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, String> {
-    if bytes.len() >= ir::NOWHERE as usize {
-        let name = printable(name);
-        return Err(format!(
-            "{name}:1:1: error: the input is larger than the limit of 4 GiB\n"
-        ));
-    }
-    let bytes = bytes.trim_prefix("\u{feff}".as_bytes());
-    str::from_utf8(bytes).map_err(|error| {
-        let cause =
-            "the input is not UTF-8 text; convert it, or write other bytes as `\\FF` in strings";
-        let diagnostic = Diagnostic::new(error.valid_up_to() as ir::Offset, cause);
-        diagnostic.render(&Source::new(name, &String::from_utf8_lossy(bytes)))
-    })
-}
-
-/// The whole text, or the parts between its marker lines.
-fn parts(text: &str, split: bool) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut position) = (Vec::new(), 0, 0);
-    for line in text.split_inclusive('\n').take_while(|_| split) {
-        if line.trim() == SPLIT_MARKER {
-            parts.push(start..position);
-            start = position + line.len();
-        }
-        position += line.len();
-    }
-    parts.push(start..text.len());
-    parts
 }

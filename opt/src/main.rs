@@ -10,9 +10,10 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
 use uniquer::Threading;
-use uniquer_opt::{Compiler, Options, Phases, printable};
+use uniquer_opt::{Compiler, Options, Phases, Pipeline, printable};
 
 /// Reads MLIR text, verifies it, optionally lowers it, and prints it.
 #[derive(Parser)]
@@ -26,6 +27,9 @@ struct Arguments {
     output: PathBuf,
     #[command(flatten)]
     options: Options,
+    /// The passes to run and where, such as 'builtin.module(func.func(convert-scf-to-cf))'
+    #[arg(long, value_name = "PIPELINE", conflicts_with = "convert_scf_to_cf")]
+    pass_pipeline: Option<Pipeline>,
     /// Do all work on one thread, with the context's locking off
     #[arg(long)]
     mlir_disable_threading: bool,
@@ -34,9 +38,12 @@ struct Arguments {
     stats: bool,
 }
 
+/// The status that a shell reports for a program that is ended by a closed pipe, as `mlir-opt` is.
+const CLOSED_PIPE: u8 = 141;
+
 fn main() -> ExitCode {
     match run(&parse_arguments()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(message) => {
             // There is nowhere left to report a failure of this write.
             _ = io::stderr().write_all(message.as_bytes());
@@ -50,12 +57,37 @@ fn parse_arguments() -> Arguments {
     let mut words: Vec<_> = std::env::args_os().collect();
     let flags = words.iter_mut().skip(1).take_while(|word| *word != "--");
     flags.for_each(give_two_dashes);
-    Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+    try_parse(&words).unwrap_or_else(|error| {
         // The message quotes the word at fault, which may be a file's name.
         let words = words.iter().map(|word| printable(&word.to_string_lossy()));
-        let escaped = Arguments::try_parse_from(words).err();
+        let escaped = try_parse(words).err();
         escaped.unwrap_or(error).exit()
     })
+}
+
+fn try_parse(
+    words: impl IntoIterator<Item: Into<OsString> + Clone>,
+) -> clap::error::Result<Arguments> {
+    let command = Arguments::command().mut_args(allow_value);
+    Arguments::from_arg_matches(&command.try_get_matches_from(words)?)
+}
+
+/// As in `mlir-opt`, a switch may be given `=true` or `=false`, and a pass its options.
+fn allow_value(flag: Arg) -> Arg {
+    if !matches!(flag.get_action(), ArgAction::SetTrue) {
+        return flag;
+    }
+    let flag = (flag.action(ArgAction::Set).value_name("BOOL"))
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_value("false")
+        .default_missing_value("true")
+        .hide_default_value(true)
+        .hide_possible_values(true);
+    match flag.get_id() == "convert_scf_to_cf" {
+        true => flag.value_parser(Pipeline::parse_pass_flag),
+        false => flag.value_parser(BoolishValueParser::new()),
+    }
 }
 
 /// As in `mlir-opt`, a dash before several letters starts a long flag. So `-opt-foo` is an unknown
@@ -69,7 +101,7 @@ fn give_two_dashes(word: &mut OsString) {
     }
 }
 
-fn run(arguments: &Arguments) -> Result<(), String> {
+fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     let Arguments {
         input,
         output: destination,
@@ -91,21 +123,25 @@ fn run(arguments: &Arguments) -> Result<(), String> {
     };
     let bytes = phases.time("read", || read(input));
     let bytes = bytes.map_err(|error| file_error("read", &name, &error))?;
+    let pipeline = arguments.pass_pipeline.clone().unwrap_or_default();
     // The exit frees the module at once, where dropping it would visit every block.
-    let output = ManuallyDrop::new(compiler.compile(&name, &bytes, options));
+    let output = ManuallyDrop::new(compiler.compile_with(&name, &bytes, options, &pipeline));
     phases.0.extend(&output.phases.0);
 
-    let mut errors = output.diagnostics.clone();
+    let (mut errors, mut status) = (output.diagnostics.clone(), ExitCode::SUCCESS);
     if (errors.is_empty() || is_standard(destination))
         && let Err(error) = phases.time("write", || write(destination, &output.pieces))
     {
-        errors += &file_error("write", &destination.to_string_lossy(), &error);
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => status = CLOSED_PIPE.into(),
+            _ => errors += &file_error("write", &destination.to_string_lossy(), &error),
+        }
     }
     if arguments.stats {
         report(&compiler, &phases).map_err(|error| format!("error: cannot report: {error}\n"))?;
     }
     if errors.is_empty() {
-        Ok(())
+        Ok(status)
     } else {
         Err(errors)
     }

@@ -63,6 +63,14 @@ impl<'a> Op<'a> {
             .map(|index| &self.body.nested[index as usize])
     }
 
+    /// The regions, with that of a function or module, and the body that has their blocks.
+    pub fn contents(self) -> (&'a Body, &'a [Region]) {
+        match self.nested() {
+            Some(nested) => (nested, std::slice::from_ref(&nested.region)),
+            None => (self.body, self.regions()),
+        }
+    }
+
     /// The entry block of a region that has one.
     pub fn entry(self, region: usize) -> &'a Block {
         self.body.block(self.regions()[region][0])
@@ -106,6 +114,9 @@ impl<'a> Op<'a> {
 
     /// The groups of operands, if `operandSegmentSizes` describes exactly `N`.
     pub fn operand_groups<const N: usize>(self) -> Result<[&'a [Value]; N]> {
+        if self.operands().is_empty() && self.property("operandSegmentSizes").is_none() {
+            return Ok([&[]; N]);
+        }
         let groups = self.segments("operandSegmentSizes", self.operands())?;
         let groups = groups[..].try_into();
         groups.map_err(|_| self.error(format_args!("needs {N} `operandSegmentSizes`")))
@@ -125,6 +136,19 @@ impl<'a> Op<'a> {
         } else {
             Err(self.error(complaint))
         }
+    }
+
+    /// Checks that `values` are `count` indices.
+    pub fn require_indices(self, what: &str, values: &[Value], count: usize) -> Result<()> {
+        let index = self.cx.index_type();
+        if values.len() != count {
+            let found = values.len();
+            return Err(self.error(format_args!(
+                "needs {what}: {count} expected, {found} given"
+            )));
+        }
+        let indices = List::from_iter(std::iter::repeat_n(index, count));
+        self.require_types(what, &self.body.list_types(values), &indices)
     }
 
     /// Checks that `what` has the expected types.

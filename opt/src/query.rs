@@ -1,8 +1,8 @@
 //! Small questions about types and attributes.
 
 use uniquer_ir::{
-    Attribute, DictionaryAttr, IntegerType, IrContext, NamedAttribute, Signedness, StringAttr,
-    Type, TypeKind,
+    Attribute, DYNAMIC, DictionaryAttr, IntegerType, IrContext, NamedAttribute, Signedness,
+    StringAttr, Type, TypeKind,
 };
 
 /// The entries of a dictionary, or none if `attribute` is anything else.
@@ -27,4 +27,9 @@ pub fn signless(cx: &IrContext, ty: Type) -> Option<u32> {
         }) => Some(width),
         _ => None,
     }
+}
+
+/// How many of these sizes, strides or bounds are known only at run time.
+pub fn count_dynamic(numbers: &[i64]) -> usize {
+    numbers.iter().filter(|&&number| number == DYNAMIC).count()
 }

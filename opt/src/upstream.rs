@@ -14,6 +14,36 @@ pub fn is_upstream(namespace: &str) -> bool {
     )
 }
 
+/// Whether the operation `name` is a table of symbols. `None` if MLIR does not know its dialect.
+#[rustfmt::skip]
+pub fn is_symbol_table(name: &str) -> Option<bool> {
+    let (dialect, _) = name.split_once('.')?;
+    is_upstream(dialect).then_some(matches!(
+        name,
+        "builtin.module" | "emitc.class" | "emitc.file" | "gpu.module" | "irdl.dialect" |
+        "llvm.comdat" | "shape.function_library" | "spirv.module" |
+        "transform.irdl.collect_matching" | "transform.with_pdl_patterns"
+    ))
+}
+
+/// Whether the operation `name` sees no value from outside, so that a pass can run on it alone.
+#[rustfmt::skip]
+pub fn is_isolated(name: &str) -> bool {
+    matches!(
+        name,
+        "acc.firstprivate.recipe" | "acc.global_ctor" | "acc.global_dtor" | "acc.private.recipe" |
+        "acc.reduction.recipe" | "async.func" | "builtin.module" | "emitc.class" |
+        "emitc.expression" | "emitc.file" | "emitc.func" | "func.func" | "gpu.all_reduce" |
+        "gpu.func" | "gpu.module" | "irdl.dialect" | "llvm.func" | "llvm.mlir.alias" |
+        "llvm.mlir.global" | "ml_program.func" | "ml_program.subgraph" | "omp.declare_mapper" |
+        "omp.declare_reduction" | "omp.private" | "omp.target" | "pdl.pattern" |
+        "pdl_interp.func" | "shape.func" | "shape.function_library" | "smt.solver" |
+        "spirv.ARM.Graph" | "spirv.func" | "spirv.module" | "transform.alternatives" |
+        "transform.named_sequence" | "transform.structured.replace" | "wasmssa.func" |
+        "wasmssa.global"
+    )
+}
+
 /// Whether this region of the operation `name` must stay one block.
 ///
 /// MLIR says so with the trait `SingleBlock`, with a region's size, or in a verifier. `scf` is left

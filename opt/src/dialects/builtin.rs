@@ -10,6 +10,7 @@ use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::{Printer, RegionStyle};
 use crate::query::entries;
+use crate::upstream::is_symbol_table;
 use crate::verifier::Site;
 
 pub static OPERATIONS: &[&Spec] = &[&MODULE, &CAST];
@@ -22,6 +23,7 @@ pub static MODULE: Spec = Spec::new(
         ],
         isolated: true,
         is_module: true,
+        is_graph: true,
         implied_prefix: Some("builtin."),
         ..Definition::new("builtin.module")
     },
@@ -66,7 +68,7 @@ fn verify_module(op: Op<'_>, site: &Site<'_>) -> Result<()> {
 
 /// Checks the place and the visibility of a function or module.
 pub fn verify_symbol(op: Op<'_>, site: &Site<'_>) -> Result<()> {
-    let has_table = site.parent.is_module() || site.parent.definition.is_none();
+    let has_table = is_symbol_table(site.parent.name.as_str(op.cx)) != Some(false);
     op.require(
         has_table || op.property("sym_name").is_none(),
         "is a symbol, so it must be directly inside a symbol table such as a module",

@@ -1,17 +1,48 @@
-//! Branches.
+//! Branches and assertions.
 
-use uniquer_ir::{Attribute, DenseElementsAttr, IntegerType, IrContext, Signedness, Type};
+use uniquer_ir::{
+    Attribute, DenseElementsAttr, IntegerType, IrContext, Signedness, StringAttr, Type,
+};
 
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::{At, Result};
 use crate::dialects::spec::Spec;
+use crate::dialects::syntax::set_sizes;
 use crate::ir::{BlockId, Draft, List, Value};
 use crate::op::Op;
 use crate::parser::Parser;
 use crate::printer::Printer;
 use crate::verifier::Site;
 
-pub static OPERATIONS: &[&Spec] = &[&BR, &COND_BR, &SWITCH];
+pub static OPERATIONS: &[&Spec] = &[&ASSERT, &BR, &COND_BR, &SWITCH];
+
+static ASSERT: Spec = Spec::new(
+    Definition {
+        operands: 1..=1,
+        properties: &[required("msg", Kind::String)],
+        ..Definition::new("cf.assert")
+    },
+    parse_assert,
+    |p, op| {
+        p.text(" ").values(op.operands()).text(", ");
+        p.attribute(op.required("msg")).attributes(op, &["msg"]);
+    },
+    |op, _| op.require_types("a condition", &op.operand_types(), &[op.cx.i1_type()]),
+)
+// The custom form has no place for the type of a string.
+.printing_if(|_, op| {
+    op.required("msg")
+        .cast::<StringAttr>(op.cx)
+        .is_some_and(|message| message.ty.is_none())
+});
+
+fn parse_assert(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
+    let condition = p.operand()?;
+    p.add_operands(draft, &[condition], p.cx.i1_type())?;
+    draft.set(p.cx, "msg", p.after(",", Parser::attribute)?);
+    draft.attributes = p.optional_dictionary()?;
+    Ok(())
+}
 
 /// Reads `^bb1(%a, %b : i32, f32)`, and returns how many operands that added.
 fn parse_target(p: &mut Parser<'_>, draft: &mut Draft) -> Result<usize> {
@@ -44,11 +75,6 @@ fn verify_targets(op: Op<'_>, operands: &[&[Value]]) -> Result<()> {
                 declared,
             )
         })
-}
-
-pub fn set_sizes(cx: &IrContext, draft: &mut Draft, property: &str, sizes: &[usize]) {
-    let sizes: List<i32> = sizes.iter().map(|&size| size as i32).collect();
-    draft.set(cx, property, cx.dense_i32_array_attr(&sizes));
 }
 
 pub static BR: Spec = Spec::new(
@@ -126,10 +152,11 @@ fn verify_cond_br(op: Op<'_>, _: &Site<'_>) -> Result<()> {
         &op.body.list_types(condition),
         &[op.cx.i1_type()],
     )?;
-    if op.property("branch_weights").is_some() {
-        let is_usable = matches!(op.integers("branch_weights")[..], [a, b] if (a, b) != (0, 0));
-        op.require(is_usable, "needs two weights that are not both zero")?;
-    }
+    let is_usable = match op.integers("branch_weights")[..] {
+        [a, b] => (a, b) != (0, 0),
+        ref others => others.is_empty(),
+    };
+    op.require(is_usable, "needs two weights that are not both zero")?;
     verify_targets(op, &[taken, not_taken])
 }
 

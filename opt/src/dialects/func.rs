@@ -6,6 +6,7 @@ use super::builtin::{verify_dialect_prefixes, verify_symbol};
 use crate::definition::{ANY, Definition, Kind, optional, required};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialects::spec::Spec;
+use crate::dialects::syntax::{returning, terminator};
 use crate::ir::{Draft, List};
 use crate::op::Op;
 use crate::parser::{Argument, Parser};
@@ -25,6 +26,7 @@ pub static FUNC: Spec = Spec::new(
             optional("no_inline", Kind::Unit),
         ],
         isolated: true,
+        is_allocation_scope: true,
         implied_prefix: Some("func."),
         ..Definition::new("func.func")
     },
@@ -246,18 +248,12 @@ fn print_call(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 fn verify_call(op: Op<'_>, site: &Site<'_>) -> Result<()> {
-    let Some(symbols) = site.symbols else {
-        return Ok(());
-    };
     let callee = op.required("callee");
     let name = callee
         .cast::<SymbolRefAttr>(op.cx)
         .map(|symbol| symbol.root);
-    let symbol = name.and_then(|name| symbols.get(&name));
-    let Some(function) = symbol
-        .filter(|op| op.is(&FUNC))
-        .and_then(|&op| signature(op))
-    else {
+    let symbol = name.and_then(|name| site.symbols.get(name));
+    let Some(function) = symbol.filter(|op| op.is(&FUNC)).and_then(signature) else {
         let callee = callee.display(op.cx);
         return Err(op.error(format_args!(
             "names {callee}, which is no function of this module"
@@ -274,27 +270,3 @@ static RETURN: Spec = Spec {
     },
     ..returning(terminator("func.return", &["func.func"]))
 };
-
-/// An operation that hands any values to one of `parents`.
-pub const fn terminator(name: &'static str, parents: &'static [&'static str]) -> Definition {
-    Definition {
-        operands: ANY,
-        terminator: true,
-        parents,
-        ..Definition::new(name)
-    }
-}
-
-/// A terminator of the form `name {attributes} %a, %b : i32, f32`.
-pub const fn returning(definition: Definition) -> Spec {
-    Spec::new(definition, parse_returned, print_returned, |_, _| Ok(()))
-}
-
-pub fn parse_returned(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
-    draft.attributes = p.optional_dictionary()?;
-    p.typed_operands(draft).map(drop)
-}
-
-fn print_returned(p: &mut Printer<'_>, op: Op<'_>) {
-    p.attributes(op, &[]).typed_values(" ", op.operands(), "");
-}

@@ -1,16 +1,112 @@
-//! Loads and stores.
+//! Allocations, loads and stores.
 
-use uniquer_ir::{MemRefType, Type};
+use uniquer_ir::{AttrKind, MemRefType, Type};
 
-use crate::definition::{Definition, Kind, Property, at_least, optional};
+use crate::definition::{ANY, Definition, Kind, Property, at_least, optional};
 use crate::diagnostic::{At, Result};
 use crate::dialects::spec::Spec;
-use crate::ir::{Draft, List};
+use crate::dialects::syntax::{parse_typed_operand, print_typed_operand, set_sizes};
+use crate::ir::Draft;
 use crate::op::Op;
 use crate::parser::{Parser, Use};
 use crate::printer::Printer;
+use crate::query::count_dynamic;
+use crate::verifier::Verifier;
 
-pub static OPERATIONS: &[&Spec] = &[&LOAD, &STORE];
+pub static OPERATIONS: &[&Spec] = &[&ALLOC, &ALLOCA, &DEALLOC, &LOAD, &STORE];
+
+static ALLOC: Spec =
+    allocation("memref.alloc", |op, _| verify_allocation(op)).naming_results(|_, _| "alloc".into());
+
+static ALLOCA: Spec = allocation("memref.alloca", |op, site| {
+    op.require(
+        site.is_in_allocation_scope,
+        "must be inside a function or loop that frees it",
+    )?;
+    verify_allocation(op)
+})
+.naming_results(|_, _| "alloca".into());
+
+/// The operands are the dynamic sizes, and then the symbols of the layout.
+const fn allocation(name: &'static str, verifier: Verifier) -> Spec {
+    const PROPERTIES: &[Property] = &[
+        optional("operandSegmentSizes", Kind::Segments(2)),
+        optional("alignment", Kind::Alignment),
+    ];
+    let definition = Definition {
+        operands: ANY,
+        results: 1..=1,
+        properties: PROPERTIES,
+        ..Definition::new(name)
+    };
+    Spec::new(definition, parse_allocation, print_allocation, verifier)
+}
+
+fn parse_allocation(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
+    let sizes = p.list("(", ")", Parser::operand)?;
+    let symbols = (p.peek() == b'[').then(|| p.list("[", "]", Parser::operand));
+    let symbols = symbols.transpose()?.unwrap_or_default();
+    p.add_operands(draft, &sizes, p.cx.index_type())?;
+    p.add_operands(draft, &symbols, p.cx.index_type())?;
+    set_sizes(
+        p.cx,
+        draft,
+        "operandSegmentSizes",
+        &[sizes.len(), symbols.len()],
+    );
+    draft.attributes = p.optional_dictionary()?;
+    draft.results.push(p.after(":", Parser::ty)?);
+    Ok(())
+}
+
+fn print_allocation(p: &mut Printer<'_>, op: Op<'_>) {
+    let [sizes, symbols] = op.operand_groups().expect("the allocation was verified");
+    p.text("(").values(sizes).text(")");
+    if !symbols.is_empty() {
+        p.text("[").values(symbols).text("]");
+    }
+    p.attributes(op, &["operandSegmentSizes"])
+        .text(" : ")
+        .types(op.result_types());
+}
+
+fn verify_allocation(op: Op<'_>) -> Result<()> {
+    let [sizes, symbols] = op.operand_groups()?;
+    let Some(MemRefType {
+        shape: Some(shape),
+        layout,
+        ..
+    }) = op.result_types()[0].cast(op.cx)
+    else {
+        return Err(op.error("needs a ranked memref"));
+    };
+    op.require_indices("dynamic sizes", sizes, count_dynamic(shape))?;
+    let count = match layout.map(|layout| layout.kind(op.cx)) {
+        None => 0,
+        Some(AttrKind::AffineMap(map)) => map.symbols as usize,
+        Some(AttrKind::StridedLayout(layout)) => {
+            count_dynamic(layout.strides) + count_dynamic(&[layout.offset])
+        }
+        // Only its own dialect knows the symbols of any other layout.
+        Some(_) => symbols.len(),
+    };
+    op.require_indices("symbols of its layout", symbols, count)
+}
+
+static DEALLOC: Spec = Spec::new(
+    Definition {
+        operands: 1..=1,
+        ..Definition::new("memref.dealloc")
+    },
+    parse_typed_operand,
+    print_typed_operand,
+    |op, _| {
+        op.require(
+            op.operand_type(0).isa::<MemRefType>(op.cx),
+            "needs a memref",
+        )
+    },
+);
 
 const HINTS: &[Property] = &[
     optional("nontemporal", Kind::Bool),
@@ -76,7 +172,6 @@ fn verify_access(op: Op<'_>, memref: usize, accessed: Type) -> Result<()> {
     else {
         return Err(op.error("needs a ranked memref"));
     };
-    let indices = List::from_iter(std::iter::repeat_n(op.cx.index_type(), shape.len()));
-    op.require_types("indices", &op.operand_types()[memref + 1..], &indices)?;
+    op.require_indices("indices", &op.operands()[memref + 1..], shape.len())?;
     op.require_types("a value", &[accessed], &[element])
 }

@@ -7,6 +7,7 @@ pub mod func;
 mod memref;
 pub mod scf;
 mod spec;
+pub mod syntax;
 
 use std::sync::Arc;
 

@@ -6,13 +6,18 @@ use uniquer_ir::{Attribute, IrContext, Type};
 
 use crate::definition::Definition;
 use crate::diagnostic::Result;
-use crate::dialects::cf;
+use crate::dialects::syntax::set_sizes;
+use crate::dialects::{arith, cf};
 use crate::ir::{BlockId, Body, Draft, List, Offset, Operation, Region, Value, Values};
 use crate::op::Op;
+use crate::pipeline::Reach;
 
-pub struct Builder<'a> {
+pub struct Builder<'a, 'p> {
     pub cx: &'a IrContext,
     pub body: &'a mut Body,
+    /// What to lower in the region being written, and in each nested body.
+    pub reach: Reach<'p>,
+    pub nested_reaches: Vec<Reach<'p>>,
     /// The blocks of the region being written. The last is open.
     layout: Region,
     /// The operations of the open block.
@@ -24,10 +29,12 @@ pub struct Builder<'a> {
 /// A block to branch to, and its arguments.
 type Target<'v> = (BlockId, &'v [Value]);
 
-impl<'a> Builder<'a> {
-    pub fn new(cx: &'a IrContext, body: &'a mut Body) -> Self {
+impl<'a, 'p> Builder<'a, 'p> {
+    pub fn new(cx: &'a IrContext, body: &'a mut Body, reach: Reach<'p>) -> Self {
         Self {
             cx,
+            reach,
+            nested_reaches: vec![Reach::default(); body.nested.len()],
             body,
             layout: Region::new(),
             open: Vec::new(),
@@ -69,12 +76,6 @@ impl<'a> Builder<'a> {
         self.body.add_block(Values::default())
     }
 
-    pub fn values_like(&mut self, models: impl Iterator<Item = Value>) -> Values {
-        let described = models.map(|model| (self.body.type_of(model), self.body.origin_of(model)));
-        let described: List<_> = described.collect();
-        self.body.add_values(described)
-    }
-
     fn close(&mut self) {
         if let Some(block) = self.layout.last() {
             self.body.blocks[block.index()].operations = self.open.to_vec();
@@ -111,6 +112,13 @@ impl<'a> Builder<'a> {
         self.emit(draft).at(0)
     }
 
+    pub fn index_constant(&mut self, offset: Offset, number: i64) -> Value {
+        let (cx, mut draft) = (self.cx, self.draft(&arith::CONSTANT, offset, &[]));
+        let value = cx.integer_attr(cx.index_type(), i128::from(number));
+        draft.set(cx, "value", value.expect("an index has 64 bits"));
+        self.compute(draft, cx.index_type())
+    }
+
     pub fn branch(
         &mut self,
         offset: Offset,
@@ -135,7 +143,7 @@ impl<'a> Builder<'a> {
     ) {
         let mut draft = self.draft(&cf::COND_BR, offset, &[condition]);
         draft.operands.extend(arguments);
-        cf::set_sizes(
+        set_sizes(
             self.cx,
             &mut draft,
             "operandSegmentSizes",

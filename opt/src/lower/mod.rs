@@ -5,43 +5,44 @@
 
 mod builder;
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use uniquer_ir::{Attribute, DenseArrayAttr, IrContext};
 
 use crate::diagnostic::{At, Result};
+use crate::dialects::scf::forall::{self, Bound};
 use crate::dialects::{self, arith, cf, scf};
 use crate::ir::{BlockId, Body, List, Module, NOWHERE, Operation, Region, Value, Values};
 use crate::op::Op;
+use crate::pipeline::Reach;
 use crate::query::entries;
 use crate::stack::with_stack;
 use crate::upstream::is_single_block;
 use builder::Builder;
 
-/// Lowers a verified module.
-pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module) -> Result<()> {
+/// Lowers the parts of a verified module that `reach` takes in.
+pub fn convert_scf_to_cf(cx: &IrContext, module: &mut Module, reach: Reach<'_>) -> Result<()> {
     cx.load_dialect::<dialects::Arith>().at(NOWHERE)?;
     cx.load_dialect::<dialects::Cf>().at(NOWHERE)?;
-    lower_body(cx, &mut module.root)
+    lower_body(cx, &mut module.root, reach)
 }
 
-fn lower_body(cx: &IrContext, body: &mut Body) -> Result<()> {
+fn lower_body(cx: &IrContext, body: &mut Body, reach: Reach<'_>) -> Result<()> {
     let region = take(&mut body.region);
-    let mut builder = Builder::new(cx, body);
+    let mut builder = Builder::new(cx, body, reach);
     builder.body.region = builder.region(region)?;
     builder.apply_replacements();
+    let reaches = builder.nested_reaches;
     body.shrink_to_fit();
-    cx.try_parallel_for_each_mut(&mut body.nested, |nested| {
-        with_stack(|| lower_body(cx, nested))
+    let mut nested: Vec<_> = body.nested.iter_mut().zip(reaches).collect();
+    cx.try_parallel_for_each_mut(&mut nested, |(body, reach)| {
+        with_stack(|| lower_body(cx, body, take(reach)))
     })
 }
 
 /// Refuses structured control flow that stands directly in a region that must stay one block.
 fn check_room_for_branches(op: Op<'_>) -> Result<()> {
-    let (body, regions) = match op.nested() {
-        Some(nested) => (nested, std::slice::from_ref(&nested.region)),
-        None => (op.body, op.regions()),
-    };
+    let (body, regions) = op.contents();
     let is_structured = |inner: &&Operation| scf::OPERATIONS.iter().any(|&scf| inner.is(scf));
     for (index, region) in regions.iter().enumerate() {
         let name = op.name.as_str(op.cx);
@@ -66,7 +67,7 @@ struct Loop {
     carried: List<Value>,
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     fn region(&mut self, region: Region) -> Result<Region> {
         self.write_region(|this| {
             region.into_iter().try_for_each(|block| {
@@ -83,9 +84,11 @@ impl Builder<'_> {
 
     fn operation(&mut self, op: &Operation) -> Result<()> {
         match op.definition.map(|definition| definition.name) {
+            _ if !self.reach.is_everything() => self.keep(op),
             Some("scf.for") => self.for_loop(op),
             Some("scf.while") => self.while_loop(op),
             Some("scf.parallel") => self.parallel(op),
+            Some("scf.forall") => self.forall(op),
             Some("scf.if") => self.conditional(op),
             Some("scf.execute_region") => self.execute_region(op),
             Some("scf.index_switch") => self.index_switch(op),
@@ -93,18 +96,32 @@ impl Builder<'_> {
         }
     }
 
+    /// Writes an operation as it is, and lowers what is in it.
     fn keep(&mut self, op: &Operation) -> Result<()> {
-        if op.definition.is_none() && op.name.dialect_namespace(self.cx) == Some("scf") {
+        let is_scf = || op.name.dialect_namespace(self.cx) == Some("scf");
+        if self.reach.is_everything() && op.definition.is_none() && is_scf() {
             return Err(self
                 .view(op)
                 .error("is not supported by --convert-scf-to-cf"));
         }
-        check_room_for_branches(self.view(op))?;
+        self.push(*op);
+        if op.nested.is_none() && op.regions.range().is_empty() {
+            return Ok(());
+        }
+        let inside = self.reach.inside(op.name.as_str(self.cx));
+        if inside.is_everything() {
+            check_room_for_branches(self.view(op))?;
+        }
+        if let Some(index) = op.nested {
+            self.nested_reaches[index as usize] = inside;
+            return Ok(());
+        }
+        let outside = replace(&mut self.reach, inside);
         for index in op.regions.range() {
             let region = take(&mut self.body.regions[index]);
             self.body.regions[index] = self.region(region)?;
         }
-        self.push(*op);
+        self.reach = outside;
         Ok(())
     }
 
@@ -128,19 +145,10 @@ impl Builder<'_> {
         self.replace(op, op.results, &results)
     }
 
-    /// One loop for each dimension, the first outermost.
     fn parallel(&mut self, op: &Operation) -> Result<()> {
-        let [lower, upper, steps, mut carried] = self.view(op).operand_groups()?.map(List::from);
+        let [bounds @ .., mut carried] = self.view(op).operand_groups::<4>()?.map(List::from);
         let body = self.entry(op, 0);
-        let mut loops = Vec::new();
-        for (dimension, counter) in self.body.block(body).arguments.iter().enumerate() {
-            let header = self.values_like(std::iter::once(counter).chain(op.results.iter()));
-            let bounds = [lower[dimension], upper[dimension], steps[dimension]];
-            let counted = self.open_loop(op, header, bounds, &carried, "slt");
-            self.replace_one(op, counter, counted.counter)?;
-            carried = counted.carried.clone();
-            loops.push(counted);
-        }
+        let loops = self.open_nest(op, &bounds, &mut carried)?;
         let reduce = self.inline(body)?;
         for (index, contribution) in self.operands(&reduce).into_iter().enumerate() {
             let reduction = self.entry(&reduce, index);
@@ -152,12 +160,74 @@ impl Builder<'_> {
             let result = self.inline(reduction)?;
             carried[index] = self.operands(&result)[0];
         }
+        let results = self.close_nest(op, loops, carried);
+        self.replace(op, op.results, &results)
+    }
+
+    fn forall(&mut self, op: &Operation) -> Result<()> {
+        let (body, view) = (self.entry(op, 0), self.view(op));
+        view.require(
+            op.results.is_empty(),
+            "has shared outputs, so it must be bufferized before it becomes branches",
+        )?;
+        let bounds = forall::bounds(view).map(|bounds| {
+            let values = bounds.into_iter().map(|bound| match bound {
+                Bound::Static(number) => self.index_constant(op.offset, number),
+                Bound::Dynamic(value) => value,
+            });
+            values.collect()
+        });
+        let loops = self.open_nest(op, &bounds, &mut List::new())?;
+        let terminator = self.inline(body)?;
+        let terminator = self.view(&terminator);
+        terminator.require(
+            terminator.entry(0).operations.is_empty(),
+            "must be empty before its loop becomes branches",
+        )?;
+        self.close_nest(op, loops, List::new());
+        Ok(())
+    }
+
+    /// Opens one loop for each counter of `op`, the first outermost. `carried` goes in as the
+    /// initial values, and comes out as those of the innermost body.
+    fn open_nest(
+        &mut self,
+        op: &Operation,
+        [lower, upper, steps]: &[List<Value>; 3],
+        carried: &mut List<Value>,
+    ) -> Result<Vec<Loop>> {
+        let counters = self.body.block(self.entry(op, 0)).arguments;
+        let mut loops = Vec::new();
+        for (dimension, counter) in counters.iter().enumerate() {
+            // As in MLIR, the counter has the loop's location, and each other that of its start.
+            let mut header = List::from([(self.cx.index_type(), op.offset)]);
+            header.extend(
+                carried
+                    .iter()
+                    .map(|&value| (self.body.type_of(value), self.body.origin_of(value))),
+            );
+            let header = self.body.add_values(header);
+            let bounds = [lower[dimension], upper[dimension], steps[dimension]];
+            let counted = self.open_loop(op, header, bounds, carried, "slt");
+            self.replace_one(op, counter, counted.counter)?;
+            carried.clone_from(&counted.carried);
+            loops.push(counted);
+        }
+        Ok(loops)
+    }
+
+    /// Closes the loops around a body that computed `carried`, and returns their results.
+    fn close_nest(
+        &mut self,
+        op: &Operation,
+        loops: Vec<Loop>,
+        carried: List<Value>,
+    ) -> List<Value> {
         // Only the innermost loop, which closes first, gets the attributes.
         let mut attributes = self.carried_attributes(op);
-        while let Some(counted) = loops.pop() {
-            carried = self.close_loop(op, counted, &carried, attributes.take());
-        }
-        self.replace(op, op.results, &carried)
+        loops.into_iter().rfold(carried, |carried, counted| {
+            self.close_loop(op, counted, &carried, attributes.take())
+        })
     }
 
     /// Writes a header whose `arguments` are the counter and the carried values, and opens the body.
@@ -328,7 +398,13 @@ impl Builder<'_> {
         if !terminator.is(&scf::YIELD) {
             return self.keep(&terminator);
         }
-        self.branch(op.offset, (join, &self.operands(&terminator)), None);
+        // As in MLIR, only the branches of a switch keep the locations of their yields.
+        let origin = if op.is(&scf::INDEX_SWITCH) {
+            &terminator
+        } else {
+            op
+        };
+        self.branch(origin.offset, (join, &self.operands(&terminator)), None);
         Ok(())
     }
 

@@ -119,6 +119,16 @@ impl<'a> Parser<'a> {
         Region::from([block])
     }
 
+    /// As [`Self::region`], where `{ }` is one empty block.
+    pub fn filled_region(&mut self, arguments: &[Argument<'a>]) -> Result<Region> {
+        let region = self.region(arguments)?;
+        Ok(if region.is_empty() {
+            self.region_of(Vec::new())
+        } else {
+            region
+        })
+    }
+
     /// Adds a region to a draft, and ends it with `terminator` if the source left that out.
     pub fn terminated_region(
         &mut self,
@@ -126,18 +136,17 @@ impl<'a> Parser<'a> {
         arguments: &[Argument<'a>],
         terminator: &'static Definition,
     ) -> Result<()> {
-        let mut region = self.region(arguments)?;
-        if region.is_empty() {
-            region = self.region_of(Vec::new());
-        }
-        let (body, last) = (&mut self.scope.body, region[region.len() - 1].index());
-        if !body.blocks[last]
-            .operations
-            .last()
-            .is_some_and(Operation::is_terminator)
-        {
-            let implied = body.create(self.cx, Draft::of(self.cx, terminator, draft.offset));
-            body.blocks[last].operations.push(implied);
+        let region = self.filled_region(arguments)?;
+        let last = region[region.len() - 1].index();
+        let operations = &self.scope.body.blocks[last].operations;
+        if !operations.last().is_some_and(Operation::is_terminator) {
+            let mut implied = Draft::of(self.cx, terminator, draft.offset);
+            let count = *terminator.regions.start();
+            implied
+                .regions
+                .resize_with(count, || self.region_of(Vec::new()));
+            let implied = self.scope.body.create(self.cx, implied);
+            self.scope.body.blocks[last].operations.push(implied);
         }
         draft.regions.push(region);
         Ok(())

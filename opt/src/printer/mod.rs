@@ -17,7 +17,7 @@ use crate::query::entries;
 use crate::stack::with_stack;
 use aliases::ModuleAliases;
 pub use custom::CustomPrinter;
-use names::{Name, Names};
+use names::{Name, Names, Tally};
 
 /// The operations of a module are printed in at most this many parallel parts.
 const PARTS: usize = 256;
@@ -41,7 +41,8 @@ pub fn print(
         aliases,
     };
     let body = &module.root;
-    let names = Names::new(cx, body, options.print_generic, None, Default::default());
+    let tally = options.print_generic.then(|| Tally::of(cx, body));
+    let names = Names::of_root(cx, body, tally.as_ref());
     let mut p = Printer {
         shared: &shared,
         body,
@@ -110,14 +111,7 @@ impl<'a> Printer<'a> {
     /// Runs `print` on the region of a function or module, with the names of its body.
     pub fn enter(&mut self, op: Op<'_>, print: impl FnOnce(&mut Printer<'_>, &[BlockId])) {
         let index = op.nested.expect("the operation is isolated") as usize;
-        let (body, start) = (&self.body.nested[index], self.names.nested_starts[index]);
-        let names = Names::new(
-            op.cx,
-            body,
-            self.shared.options.print_generic,
-            Some(self.names),
-            start,
-        );
+        let (body, names) = (&self.body.nested[index], self.names.of_nested(index));
         let (pieces, text) = (take(&mut self.pieces), take(&mut self.text));
         let mut inner = Printer {
             shared: self.shared,
@@ -166,7 +160,9 @@ impl<'a> Printer<'a> {
 
     /// Whether the parser would put back exactly this terminator if it were left out.
     fn is_bare(&self, terminator: &Operation, owner: Op<'_>) -> bool {
+        let mut blocks = owner.sibling(terminator).regions().iter().flatten();
         terminator.operands.range().is_empty()
+            && blocks.all(|&block| self.body.block(block).operations.is_empty())
             && terminator.attributes.is_none()
             && self.location_at(terminator.offset) == self.location_at(owner.offset)
     }

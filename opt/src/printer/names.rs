@@ -1,6 +1,8 @@
 //! The names of values and blocks, by MLIR's rules, so that the two tools print the same text.
 
-use ahash::AHashMap;
+use std::ops::Range;
+
+use ahash::{AHashMap, AHashSet};
 use uniquer_ir::IrContext;
 
 use super::CustomPrinter;
@@ -22,10 +24,35 @@ pub enum Name {
 
 /// The next free numbers.
 #[derive(Clone, Copy, Default)]
-pub struct Counters {
+struct Counters {
     value: u32,
     argument: u32,
     conflict: u32,
+}
+
+/// How many numbers a body takes in the generic form, where none repeats and no name is a word.
+pub struct Tally {
+    total: Counters,
+    nested: Vec<Tally>,
+}
+
+impl Tally {
+    pub fn of(cx: &IrContext, body: &Body) -> Self {
+        let nested = cx.parallel_map(&body.nested, |inner| with_stack(|| Self::of(cx, inner)));
+        let names = Names::new(cx, body, Some(&nested), None, Counters::default());
+        Self {
+            total: names.next,
+            nested,
+        }
+    }
+}
+
+/// Where a nested body stands. With that, it can be named on any thread.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    start: Counters,
+    /// How many nested bodies were passed before this one.
+    turn: usize,
 }
 
 /// The names in one body.
@@ -34,36 +61,54 @@ pub struct Names<'a> {
     pub words: Vec<String>,
     /// For each block, its index in its region.
     pub labels: Vec<u32>,
-    /// Where each nested body starts counting. With that, it can be named on any thread.
-    pub nested_starts: Vec<Counters>,
-    /// Each word that was given out, and whether it is in scope.
-    taken: AHashMap<String, bool>,
-    outer: Option<&'a Names<'a>>,
+    places: Vec<Place>,
+    /// How many nested bodies have been passed.
+    turn: usize,
+    in_scope: AHashSet<String>,
+    /// For each word, the turns of the nested bodies that have it in scope, in order.
+    seen_by: AHashMap<String, Vec<Range<usize>>>,
+    /// The names around this body, and its turn there.
+    outer: Option<(&'a Names<'a>, usize)>,
     cx: &'a IrContext,
     body: &'a Body,
-    /// In the generic form, numbers never repeat and nothing has a word for a name.
-    generic: bool,
+    /// For the generic form, the tally of each nested body.
+    tallies: Option<&'a [Tally]>,
     next: Counters,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(
+    /// The names of the outermost body: for the generic form if there is a tally.
+    pub fn of_root(cx: &'a IrContext, body: &'a Body, tally: Option<&'a Tally>) -> Self {
+        let tallies = tally.map(|tally| &tally.nested[..]);
+        Self::new(cx, body, tallies, None, Counters::default())
+    }
+
+    /// The names of the nested body at `index`.
+    pub fn of_nested(&'a self, index: usize) -> Self {
+        let (body, Place { start, turn }) = (&self.body.nested[index], self.places[index]);
+        let tallies = self.tallies.map(|all| &all[index].nested[..]);
+        Self::new(self.cx, body, tallies, Some((self, turn)), start)
+    }
+
+    fn new(
         cx: &'a IrContext,
         body: &'a Body,
-        generic: bool,
-        outer: Option<&'a Names<'a>>,
+        tallies: Option<&'a [Tally]>,
+        outer: Option<(&'a Names<'a>, usize)>,
         start: Counters,
     ) -> Self {
         let mut names = Self {
             values: vec![Name::Number(0); body.value_count()],
             words: Vec::new(),
             labels: vec![0; body.blocks.len()],
-            nested_starts: vec![start; body.nested.len()],
-            taken: AHashMap::new(),
+            places: vec![Place::default(); body.nested.len()],
+            turn: 0,
+            in_scope: AHashSet::new(),
+            seen_by: AHashMap::new(),
             outer,
             cx,
             body,
-            generic,
+            tallies,
             next: start,
         };
         names.region(&body.region);
@@ -85,7 +130,7 @@ impl<'a> Names<'a> {
                 self.results(Op::new(cx, body, operation));
             }
         }
-        let own_words = first_word..self.words.len();
+        let (own_words, first_turn) = (first_word..self.words.len(), self.turn);
         for operation in region
             .iter()
             .flat_map(|&block| &body.block(block).operations)
@@ -95,21 +140,33 @@ impl<'a> Names<'a> {
                 with_stack(|| self.region(inner));
             }
             if let Some(index) = operation.nested {
-                self.nested_starts[index as usize] = self.next;
-                if self.generic {
-                    self.next = with_stack(|| {
-                        Names::new(cx, &body.nested[index as usize], true, None, self.next).next
-                    });
-                }
+                self.pass_nested(index as usize);
             }
         }
         for word in &self.words[own_words] {
-            if let Some(in_scope) = self.taken.get_mut(word) {
-                *in_scope = false;
+            if let Some(word) = self.in_scope.take(word)
+                && first_turn < self.turn
+            {
+                self.seen_by
+                    .entry(word)
+                    .or_default()
+                    .push(first_turn..self.turn);
             }
         }
-        if !self.generic {
+        if self.tallies.is_none() {
             self.next = start;
+        }
+    }
+
+    fn pass_nested(&mut self, index: usize) {
+        self.places[index] = Place {
+            start: self.next,
+            turn: self.turn,
+        };
+        self.turn += 1;
+        if let Some(tallies) = self.tallies {
+            self.next.value += tallies[index].total.value;
+            self.next.argument += tallies[index].total.argument;
         }
     }
 
@@ -118,7 +175,7 @@ impl<'a> Names<'a> {
             return;
         }
         match CustomPrinter::of(op).and_then(|custom| custom.name_result) {
-            Some(suggest) if !self.generic => {
+            Some(suggest) if self.tallies.is_none() => {
                 for (index, result) in op.results.iter().enumerate() {
                     self.give_word(result, suggest(op, index));
                 }
@@ -139,7 +196,7 @@ impl<'a> Names<'a> {
 
     fn give_word(&mut self, value: Value, mut word: String) {
         let stem = word.len();
-        while self.taken.get(&word) == Some(&true) || self.is_taken_outside(&word) {
+        while self.in_scope.contains(&word) || self.is_in_scope_outside(&word) {
             word = format!(
                 "{}_{}",
                 &word[..stem],
@@ -147,14 +204,17 @@ impl<'a> Names<'a> {
             );
         }
         self.values[value.index()] = Name::Word(self.words.len() as u32);
-        self.taken.insert(word.clone(), true);
+        self.in_scope.insert(word.clone());
         self.words.push(word);
     }
 
     /// MLIR lets no name hide another, not even from outside the function.
-    fn is_taken_outside(&self, word: &str) -> bool {
-        std::iter::successors(self.outer, |names| names.outer)
-            .any(|outer| outer.taken.contains_key(word))
+    fn is_in_scope_outside(&self, word: &str) -> bool {
+        std::iter::successors(self.outer, |(names, _)| names.outer).any(|(outer, turn)| {
+            let spans = outer.seen_by.get(word).map_or_default(Vec::as_slice);
+            let next = spans.partition_point(|span| span.end <= turn);
+            spans.get(next).is_some_and(|span| span.contains(&turn))
+        })
     }
 }
 

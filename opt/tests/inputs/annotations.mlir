@@ -41,6 +41,13 @@ func.func @two_dimensions(%a: index, %b: index) {
   return
 }
 
+// So it is here.
+func.func @for_all(%a: index) {
+  scf.forall (%i, %j) in (%a, %a) {
+  } {llvm.loop_annotation = #vectorize}
+  return
+}
+
 func.func @not_loops(%c: i1) {
   scf.if %c {
   } {llvm.loop_annotation = #progress}

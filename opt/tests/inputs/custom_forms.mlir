@@ -75,6 +75,18 @@ func.func nested @f(%a: i32 {foo.x = "é\n"} loc("a":1:2), %b: f32, %n: index, %
 ^dead:
   cf.cond_br %c, ^y, ^y
 }
+func.func @memory(%n: index, %c: i1) {
+  %a = memref.alloc() : memref<4xf32>
+  %b = memref.alloc(%n, %n)[%n] {alignment = 64, foo.a} : memref<?x?xf32, #m>
+  %s = memref.alloca(%n)[%n, %n] : memref<?xf32, strided<[?], offset: ?>>
+  %d = "memref.alloca"() : () -> memref<f32>
+  memref.dealloc %a {foo.d} : memref<4xf32>
+  cf.assert %c, "is \"true\"\n" {foo.a}
+  cf.assert %c, ""
+  cf.cond_br %c weights([]), ^end, ^end
+^end:
+  return
+}
 func.func private @hof2(i32) -> i32
 module {}
 }

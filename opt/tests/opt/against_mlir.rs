@@ -9,9 +9,12 @@ use proptest::test_runner::TestRunner;
 
 use crate::command::run;
 use crate::generate::{self, BUFFER};
+use crate::names::SCOPES;
 use crate::reading::{COMMENTED_TYPES, declarations};
 use crate::strategies::{affine_map, attribute, holder};
-use crate::{GENERIC, LOCAL, LOWER, LOWERINGS, Options, PLAIN, assert_same_text, compile, input};
+use crate::{
+    GENERIC, LOCAL, LOCATIONS, LOWER, LOWERINGS, Options, PLAIN, assert_same_text, compile, input,
+};
 
 const OPT: &str = "mlir-opt-22";
 const RUNNER: &str = "mlir-runner-22";
@@ -111,17 +114,57 @@ fn each_tool_reads_what_the_other_prints() {
     compile(mlir(&source, LOWER), PLAIN);
 }
 
+const SHARED_OUTPUTS: &str = r#"func.func @f(%n: index, %t: tensor<4xi8>) {
+  %r:2 = scf.forall (%i) = (%n) to (4) step (1) shared_outs(%a = %t, %b = %t) -> (tensor<4xi8>, tensor<4xi8>) {
+  } {mapping = [#gpu.block<y>], x.note}
+  return
+}"#;
+
+#[test]
+fn lowered_operations_have_the_same_locations() {
+    if tools_are_missing() {
+        return;
+    }
+    let options = Options {
+        convert_scf_to_cf: true,
+        ..LOCATIONS
+    };
+    let source = generate::module(5, 40, 6) + &input("forall");
+    let locations = |text: String| -> String {
+        let all = text
+            .split("loc(")
+            .skip(1)
+            .map(|rest| rest.split(')').next().unwrap());
+        all.map(|one| one.replace("<stdin>", "in.mlir") + "\n")
+            .collect()
+    };
+    assert_same_text(
+        &locations(compile(&source, options)),
+        &locations(mlir(&source, options)),
+    );
+}
+
 #[test]
 fn we_print_the_same_bytes() {
     if tools_are_missing() {
         return;
     }
     let programs = generate::module(3, 200, 6);
-    for source in [&programs, &input("custom_forms")] {
+    for source in [
+        &programs,
+        &input("custom_forms"),
+        &input("forall"),
+        SHARED_OUTPUTS,
+        SCOPES,
+    ] {
         for form in [PLAIN, GENERIC] {
             assert_same_text(&compile(source, form), &mlir(source, form));
         }
     }
+    assert_same_text(
+        &compile(input("forall"), LOWER),
+        &mlir(&input("forall"), LOWER),
+    );
     // Apart from one defect: MLIR casts the selector of a switch to `i32`.
     let widen = |line: &str| {
         let is_switch = line.contains("index to i32") || line.contains("cf.switch");

@@ -61,6 +61,9 @@ fn values_and_blocks() {
         §"x.use"(%x) : (i32) -> () scf.if %c { %x = arith.constant 1 : i32 } return ⇒ not defined yet
         cf.cond_br %c, ^a, ^b ^a: %x = arith.addi %i, %i : i32 cf.br ^b ^b: §"x.use"(%x) : (i32) -> () ⇒ not defined yet
         func.func @inner() { return §%i : i32 } ⇒ is not defined
+        return ^dead: %r = scf.if %c -> i1 { §scf.yield %r : i1 } else { scf.yield %c : i1 } return ⇒ not defined yet
+        return ^dead: scf.if %c { §"x.use"(%x) : (i32) -> () } %x = arith.constant 1 : i32 return ⇒ not defined yet
+        "llvm.func"() ({ §func.func private @inner() }) : () -> () ⇒ inside a symbol table
         §func.func private @inner() return ⇒ inside a symbol table
         scf.if %c { §module @inner { } } return ⇒ inside a symbol table
         cf.br §^missing ⇒ block `^missing` is not defined
@@ -97,11 +100,68 @@ fn operations() {
         scf.for %k = %n to %n step %n iter_args(%x = %i) -> i32 { §scf.yield %f : f32 } ⇒ of type (i32)
         scf.while : () -> () { §scf.yield } do { scf.yield } ⇒ terminator `scf.condition`
         §scf.index_switch %n case 1 { } case 1 { } default { } ⇒ case 1 twice
-        §scf.forall (%k) in (%n) { } ⇒ `scf.forall` is not supported
-        §"scf.forall"() ({ "scf.forall.in_parallel"() : () -> () }) : () -> () return ⇒ not supported by --convert
-        return ^dead: %a = §scf.while : () -> i1 { scf.condition(%c) %a : i1 } do { ^b(%x: i1): scf.yield } return ⇒ depends on itself
+        §affine.for %k = 0 to 4 { } ⇒ `affine.for` is not supported
+        §"scf.other"() : () -> () return ⇒ not supported by --convert
+        "x.graph"() ({ %a = §scf.while : () -> i1 { scf.condition(%c) %a : i1 } do { ^b(%x: i1): scf.yield } }) : () -> () ⇒ depends on itself
+        §memref.alloc() : memref<?xi32> ⇒ dynamic sizes: 1 expected, 0 given
+        §memref.alloc()[%n] : memref<4xi32> ⇒ symbols of its layout: 0 expected
+        §memref.alloca() : memref<4xi32, strided<[?], offset: ?>> ⇒ symbols of its layout: 2 expected
+        §memref.alloca() : memref<*xi32> ⇒ ranked memref
+        §memref.alloc() {alignment = 3} : memref<i32> ⇒ power of two
+        §"memref.alloc"(%n) : (index) -> memref<?xi32> ⇒ unlike its operands
+        §memref.dealloc %i : i32 ⇒ needs a memref
+        §cf.assert %c, 1 ⇒ `msg` to be a string
+        §cf.cond_br %c weights([1]), ^a, ^a ^a: return ⇒ two weights
     "#,
     );
+}
+
+#[test]
+fn forall() {
+    assert_all_refused(
+        |case| {
+            function(&format!(
+                "%t = \"x.make\"() : () -> tensor<4xi8> {case} return"
+            ))
+        },
+        r#"
+        §scf.forall (%j, %k) in (4) { } ⇒ a step for each dimension
+        §scf.forall (%j, %k) = (0) to (4) step (1) { } ⇒ block arguments
+        scf.forall (%k) in (§%i) { } ⇒ is used as `index`
+        §scf.forall (%k) in (-9223372036854775808) { } ⇒ unlike its operands
+        §scf.forall (%k) in (4) { } {mapping = [1]} ⇒ `mapping`
+        §scf.forall (%k) in (4) shared_outs(%o = %m) -> memref<4xi32> { } ⇒ ranked tensors
+        §scf.forall (%k) in (4) shared_outs(%o = %t) -> tensor<4xi8> { } ⇒ must be bufferized
+        scf.forall (%k) in (4) { §scf.yield } ⇒ terminator `scf.forall.in_parallel`
+        scf.forall (%k) in (4) { scf.forall.in_parallel { §arith.addi %k, %k : index } } ⇒ cannot combine
+        scf.forall (%k) in (4) { §scf.forall.in_parallel { "x.op"() : () -> () } } ⇒ must be empty
+        scf.forall (%k) in (4) { scf.forall.in_parallel { §"tensor.parallel_insert_slice"(%t, %t) : (tensor<4xi8>, tensor<4xi8>) -> () } } ⇒ shared output
+    "#,
+    );
+}
+
+#[test]
+fn a_call_is_checked_under_any_operation() {
+    assert_all_refused(
+        function,
+        r#"
+        "x.loop"() ({ §func.call @missing() : () -> () }) : () -> () ⇒ no function
+        "x.two"() ({ §func.call @f() : () -> () }, { }) : () -> () ⇒ needs operands
+        "affine.for"() ({ §func.call @missing() : () -> () }) : () -> () ⇒ no function
+        "gpu.module"() ({ §func.call @f() : () -> () }) : () -> () ⇒ no function
+        "gpu.module"() ({ func.func private @g() §func.func private @g() }) : () -> () ⇒ again
+    "#,
+    );
+    // An unknown operation may be a table of symbols, or may not.
+    let calls = "func.func @inner() { call @inner() : () -> () call @outer() : () -> () return }";
+    let source = format!("func.func private @outer() \"x.unit\"() ({{ {calls} }}) : () -> ()");
+    assert!(compile(source, LOWER).contains("call @outer"));
+}
+
+#[test]
+fn order_does_not_matter_directly_in_an_unreachable_block() {
+    let body = "return ^dead: %x = arith.addi %x, %y : i32 %y = arith.addi %x, %x : i32 return";
+    assert!(compile(function(body), LOWER).contains("%0 = arith.addi %0, %1"));
 }
 
 #[test]
@@ -136,6 +196,7 @@ fn the_top_level() {
         func.func @f(§ ⇒ the end of the input
         §func.func @f() ⇒ cannot be public
         func.func private @f() §func.func private @f() ⇒ defines symbol "f" again
+        §memref.alloca() : memref<i32> ⇒ inside a function or loop
         #a = 1 §#a = 2 ⇒ defined twice
         module { } loc(§#never) ⇒ not defined
         %c = arith.constant true §scf.if %c { } ⇒ directly in `builtin.module`

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// Each module may name only those before it.
-const LAYERS: &str = "options stack query upstream flags definition ir diagnostic op \
+const LAYERS: &str = "options stack query upstream pipeline flags definition ir diagnostic input expectations op \
                       parser verifier printer dialects lower";
 
 /// The text of a file, or of all the files in a folder, or nothing if `path` is neither.

@@ -7,6 +7,8 @@ mod destination;
 mod errors;
 mod generate;
 mod imports;
+mod lit;
+mod names;
 mod reading;
 mod round_trip;
 mod snapshots;
@@ -23,6 +25,7 @@ const PLAIN: Options = Options {
     print_generic: false,
     print_local_scope: false,
     print_locations: false,
+    verify_diagnostics: None,
 };
 const LOWER: Options = Options {
     convert_scf_to_cf: true,
@@ -61,11 +64,12 @@ fn input(name: &str) -> String {
     std::fs::read_to_string(path).unwrap()
 }
 
-const LOWERINGS: [&str; 7] = [
+const LOWERINGS: [&str; 8] = [
     "for",
     "if",
     "while",
     "parallel",
+    "forall",
     "execute_region",
     "index_switch",
     "annotations",

@@ -89,7 +89,7 @@ fn the_first_of_many_errors() {
     let faults = [
         "%x = arith.addi %missing, %missing : i32 return",
         "%x = arith.constant 1 : i32",
-        r#""scf.forall"() : () -> () return"#,
+        r#""scf.other"() : () -> () return"#,
         r#""x.op"() {a = distinct[0]<INDEX>} : () -> () return"#,
     ];
     for (fault, line) in faults.into_iter().zip([101, 101, 101, 102]) {

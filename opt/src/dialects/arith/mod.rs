@@ -18,13 +18,14 @@ use crate::verifier::{Site, Verifier};
 use crate::flags::{FAST_MATH, OVERFLOW};
 use Scalar::{Float, Index, Integer};
 pub use casts::INDEX_CAST;
+pub use constant::CONSTANT;
 
 pub fn operations() -> impl Iterator<Item = &'static &'static Spec> {
     OPERATIONS.iter().chain(casts::OPERATIONS)
 }
 
 static OPERATIONS: &[&Spec] = &[
-    &constant::CONSTANT,
+    &CONSTANT,
     &ADD_I,
     &integer("arith.subi", WRAPPING),
     &integer("arith.muli", WRAPPING),

@@ -1,59 +1,21 @@
 //! `for`, `while` and `parallel`, with their own terminators.
 
-use uniquer_ir::{FunctionType, Type};
+use uniquer_ir::FunctionType;
 
+use super::arguments::{add_assignments, parse_assignments, parse_counters, print_assignments};
 use super::{YIELD, parse_results, verify_block, verify_yield};
 use crate::definition::{ANY, Definition, Kind, at_least, optional, required};
 use crate::diagnostic::{At, Diagnostic, Result};
-use crate::dialects::cf::set_sizes;
-use crate::dialects::func::{parse_returned, terminator};
 use crate::dialects::spec::Spec;
-use crate::ir::{Draft, List, Value};
+use crate::dialects::syntax::{
+    parse_returned, parse_typed_operand, print_typed_operand, set_sizes, terminator,
+};
+use crate::ir::{Draft, List};
 use crate::op::Op;
-use crate::parser::{Argument, Parser, Use};
+use crate::parser::Parser;
 use crate::printer::{Printer, RegionStyle};
 use crate::query::signless;
 use crate::verifier::Site;
-
-/// `(%x = %a, %y = %b)`: block arguments and the operands that they start from.
-type Assignments<'a> = List<(Use<'a>, Use<'a>)>;
-
-fn parse_assignments<'a>(p: &mut Parser<'a>) -> Result<Assignments<'a>> {
-    p.list("(", ")", |p| {
-        Ok((p.value_name()?, p.after("=", Parser::operand)?))
-    })
-}
-
-/// Adds the operands of assignments to a draft, and returns their arguments.
-fn add_assignments<'a>(
-    p: &mut Parser<'a>,
-    draft: &mut Draft,
-    assignments: Assignments<'a>,
-    types: &[Type],
-) -> Result<List<Argument<'a>>> {
-    let (names, operands): (List<_>, List<_>) = assignments.into_iter().unzip();
-    p.add_typed(draft, &operands, types)?;
-    Ok(names
-        .iter()
-        .zip(types)
-        .map(|(name, &ty)| name.declare(ty))
-        .collect())
-}
-
-fn print_assignments(
-    p: &mut Printer<'_>,
-    open: &str,
-    arguments: impl Iterator<Item = Value>,
-    operands: &[Value],
-) {
-    if !operands.is_empty() {
-        p.text(open)
-            .commas(arguments.zip(operands), |p, (argument, &operand)| {
-                p.value(argument).text(" = ").value(operand);
-            });
-        p.text(")");
-    }
-}
 
 /// The operands are the lower bound, the upper bound, the step and the initial values.
 pub static FOR: Spec = Spec::new(
@@ -62,6 +24,7 @@ pub static FOR: Spec = Spec::new(
         results: ANY,
         regions: 1..=1,
         properties: &[optional("unsignedCmp", Kind::Unit)],
+        is_allocation_scope: true,
         ..Definition::new("scf.for")
     },
     parse_for,
@@ -194,6 +157,7 @@ pub static PARALLEL: Spec = Spec::new(
         results: ANY,
         regions: 1..=1,
         properties: &[required("operandSegmentSizes", Kind::I32Array)],
+        is_allocation_scope: true,
         ..Definition::new("scf.parallel")
     },
     parse_parallel,
@@ -203,7 +167,7 @@ pub static PARALLEL: Spec = Spec::new(
 
 fn parse_parallel(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let index = p.cx.index_type();
-    let counters = p.list("(", ")", |p| Ok(p.value_name()?.declare(index)))?;
+    let counters = parse_counters(p)?;
     let rank = counters.len();
     for keyword in ["=", "to", "step"] {
         p.expect(keyword)?;
@@ -262,7 +226,7 @@ fn verify_parallel(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     op.require(!lower.is_empty(), "needs at least one dimension")?;
     let indices = List::from_iter(std::iter::repeat_n(op.cx.index_type(), lower.len()));
     for values in [lower, upper, steps] {
-        op.require_types("bounds and steps", &op.body.list_types(values), &indices)?;
+        op.require_indices("bounds and steps", values, lower.len())?;
     }
     op.require_types(
         "initial values",
@@ -318,18 +282,7 @@ fn verify_reduce(op: Op<'_>, _: &Site<'_>) -> Result<()> {
 
 pub static REDUCE_RETURN: Spec = Spec::new(
     terminator("scf.reduce.return", &["scf.reduce"]),
-    |p, draft| {
-        let result = p.operand()?;
-        draft.attributes = p.optional_dictionary()?;
-        let ty = p.after(":", Parser::ty)?;
-        p.add_operands(draft, &[result], ty)
-    },
-    |p, op| {
-        p.text(" ")
-            .values(op.operands())
-            .attributes(op, &[])
-            .text(" : ")
-            .ty(op.operand_type(0));
-    },
+    parse_typed_operand,
+    print_typed_operand,
     |_, _| Ok(()),
 );

@@ -1,6 +1,8 @@
 //! Structured control flow.
 
+mod arguments;
 mod choices;
+pub mod forall;
 mod loops;
 
 use uniquer_ir::Type;
@@ -8,7 +10,7 @@ use uniquer_ir::Type;
 pub use choices::{EXECUTE_REGION, IF, INDEX_SWITCH};
 pub use loops::{FOR, PARALLEL, WHILE};
 
-use super::func::{returning, terminator};
+use super::syntax::{returning, terminator};
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialects::spec::Spec;
@@ -23,6 +25,8 @@ pub static OPERATIONS: &[&Spec] = &[
     &PARALLEL,
     &loops::REDUCE,
     &loops::REDUCE_RETURN,
+    &forall::FORALL,
+    &forall::IN_PARALLEL,
     &IF,
     &EXECUTE_REGION,
     &INDEX_SWITCH,
