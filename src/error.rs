@@ -89,8 +89,16 @@ pub enum TraceError {
     Capacity(CapacityError),
     /// This handle is not one of the owner that the values were to come from.
     Foreign(HandleName),
-    /// This handle's value is a part of itself, through a cell or in damaged data.
+    /// This handle's value is a part of itself, in damaged data or through a cell that
+    /// [`Trace::without_cells`](crate::Trace::without_cells) does not empty.
     Cycle(HandleName),
+    /// The destination has this handle's value already, and cannot take what is in its cells.
+    Conflict(HandleName),
+    /// A value was met whose handles cannot be found or followed.
+    Untraceable {
+        /// The name of its type, for people to read.
+        type_name: &'static str,
+    },
     /// The copies of two unequal values are equal, so a `Trace` or a `Clone` has lost something.
     Merged {
         /// The name of their type, for people to read.
@@ -110,6 +118,13 @@ impl fmt::Display for TraceError {
             Self::Capacity(error) => error.fmt(f),
             Self::Foreign(name) => write!(f, "the handle {name} {BELONGS_ELSEWHERE}"),
             Self::Cycle(name) => write!(f, "the value of {name} is a part of itself"),
+            Self::Conflict(name) => {
+                write!(
+                    f,
+                    "the destination has the value of {name}, with other contents"
+                )
+            }
+            Self::Untraceable { type_name } => write!(f, "a {type_name} cannot be traced"),
             Self::Merged { type_name } => {
                 write!(
                     f,

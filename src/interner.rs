@@ -156,7 +156,8 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
         self.engine.clear();
     }
 
-    /// The bytes allocated for the values and their index, without heap memory that values own.
+    /// The bytes allocated for the values and their index, with what the values
+    /// [declare that they own](Self::count_owned_memory).
     pub fn memory_usage(&self) -> usize {
         self.engine.arena().used()
     }

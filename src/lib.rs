@@ -18,6 +18,7 @@ mod header_key;
 mod interner;
 mod iter;
 mod methods;
+mod owned;
 mod parts;
 #[cfg(feature = "serde")]
 mod saving;
@@ -44,6 +45,6 @@ pub use side_table::{IdMap, IdSet};
 #[doc(hidden)]
 pub use symbol::support as __symbol;
 pub use symbol::{OwnedSymbolType, Symbol, SymbolTable, SymbolType};
-pub use trace::{HandleOwner, Mapper, Printer, Schema, Trace, TraceKind};
+pub use trace::{DynMapper, HandleOwner, HandleType, Mapper, Printer, Schema, Trace, TraceKind};
 #[cfg(feature = "derive")]
 pub use uniquer_derive::Trace;

@@ -287,7 +287,7 @@ impl<T: ?Sized, V: fmt::Debug> fmt::Debug for IdMap<T, V> {
 
 impl<T: ?Sized + TraceKind, V: Trace> Trace for IdMap<T, V> {
     fn map_handles(&self, mapper: &impl Mapper) -> Self {
-        let mut map = Self::of_lineage(mapper.map_owner(&self.owner));
+        let mut map = Self::of_lineage(mapper.copying().map_owner(&self.owner));
         for (id, value) in mapper.in_fixed_order(self.entries()) {
             map.place(id.map_handles(mapper), value.map_handles(mapper));
         }

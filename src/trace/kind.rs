@@ -16,37 +16,50 @@ impl<T: ?Sized + Trace + Kind + MapValue> TraceKind for T {}
 
 /// [`Trace::map_handles`] for unsized values too.
 pub(super) trait MapValue: Internable {
-    fn map_value(&self, mapper: &impl Mapper) -> impl Parts<Self>;
+    /// The copy without its cells, and whether it has any.
+    fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool);
+
+    /// Maps the cells, and gives the [`Trace::fill_cells`] that moves them to the stored copy.
+    fn map_cells(&self, _: &impl Mapper) -> impl FnOnce(&Self, bool) -> bool {
+        |_, _| true
+    }
 }
 
 impl<T: Trace + Kind> MapValue for T {
     #[inline]
-    fn map_value(&self, mapper: &impl Mapper) -> impl Parts<Self> {
-        Whole(self.map_handles(mapper))
+    fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool) {
+        match self.without_cells() {
+            Some(bare) => (Whole(bare.map_handles(mapper)), true),
+            None => (Whole(self.map_handles(mapper)), false),
+        }
+    }
+
+    fn map_cells(&self, mapper: &impl Mapper) -> impl FnOnce(&Self, bool) -> bool {
+        let complete = self.map_handles(mapper);
+        move |stored, is_frozen| stored.fill_cells(complete, is_frozen)
     }
 }
 
 impl MapValue for str {
     #[inline]
-    fn map_value(&self, _: &impl Mapper) -> impl Parts<Self> {
-        Whole(self)
+    fn map_value(&self, _: &impl Mapper) -> (impl Parts<Self>, bool) {
+        (Whole(self), false)
     }
 }
 
 impl<I: Trace + Kind> MapValue for [I] {
     #[inline]
-    fn map_value(&self, mapper: &impl Mapper) -> impl Parts<Self> {
-        Whole(map_items(self, mapper))
+    fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool) {
+        (Whole(map_items(self, mapper)), false)
     }
 }
 
 impl<H: Trace + Kind, I: Trace + Kind> MapValue for HeaderSlice<H, I> {
     #[inline]
-    fn map_value(&self, mapper: &impl Mapper) -> impl Parts<Self> {
-        HeaderKey {
-            header: self.header.map_handles(mapper),
-            slice: map_items(&self.slice, mapper),
-        }
+    fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool) {
+        let header = self.header.map_handles(mapper);
+        let slice = map_items(&self.slice, mapper);
+        (HeaderKey { header, slice }, false)
     }
 }
 

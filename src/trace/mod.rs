@@ -5,8 +5,10 @@
 //! [`printer`] has the other walk, whose number is a digest that puts a map's keys in a fixed order.
 
 mod copy;
+mod dynamic;
 mod impls;
 mod kind;
+mod mapper;
 mod memo;
 mod owners;
 mod printer;
@@ -16,10 +18,11 @@ mod walk;
 
 use core::fmt;
 
-pub use self::copy::Mapper;
 #[cfg(feature = "serde")]
 pub(crate) use self::copy::{Foreign, copy};
+pub use self::dynamic::{DynMapper, HandleType};
 pub use self::kind::TraceKind;
+pub use self::mapper::Mapper;
 pub use self::owners::HandleOwner;
 pub use self::printer::Printer;
 pub use self::schema::Schema;
@@ -79,6 +82,13 @@ pub(crate) use self::target::Fresh;
 /// cx.collect(&mut name);
 /// assert_eq!(format!("{:?}", cx.debug(&name)), r#"Name("x")"#);
 /// ```
+///
+/// # Cycles
+///
+/// An interned value can be a part of itself through a *cell*: a field that is set after interning, and
+/// that `Hash` and `Eq` ignore. Such a type implements the trait by hand, with
+/// [`without_cells`](Self::without_cells) and [`fill_cells`](Self::fill_cells). Its copy is then stored
+/// with empty cells, and these are filled once all that they reach has a handle.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not say where its handles are",
     note = "derive `Trace` for it, or if it holds no handle, mark the field `#[trace(skip)]`"
@@ -100,4 +110,28 @@ pub trait Trace {
 
     /// Writes the type's layout. Saved data loads only into a type that writes the same.
     fn describe(schema: &mut Schema);
+
+    /// An equal value with empty [cells](Self#cycles), if this one has cells. Only an interned value is
+    /// asked, and not its fields.
+    #[inline]
+    fn without_cells(&self) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// Moves what is in the cells of `complete` to those of `self`, which is the equal value that the
+    /// destination stores. It gives false, and so [`TraceError::Conflict`](crate::TraceError::Conflict),
+    /// if the two disagree.
+    ///
+    /// In an import `self` may have been there before, and other threads may be using it. If it
+    /// `is_frozen`, it belongs to a scope's base and must not change, since that outlives the scope.
+    #[expect(unused_variables, reason = "the names are for the reader")]
+    fn fill_cells(&self, complete: Self, is_frozen: bool) -> bool
+    where
+        Self: Sized,
+    {
+        true
+    }
 }

@@ -70,8 +70,8 @@ macro_rules! collecting_methods {
         /// As [`collect`](Self::collect).
         ///
         /// # Errors
-        /// If the live values alone exceed the memory limit, one is a part of itself, or the copies of two
-        /// are equal. Then nothing has changed, and neither has it if user code panics during the copy.
+        /// If the live values alone exceed the memory limit, or for another reason of [`TraceError`].
+        /// Then nothing has changed, and neither has it if user code panics during the copy.
         pub fn try_collect<R: Trace>(&mut self, roots: &mut R) -> Result<(), TraceError> {
             let mut successor = Fresh::new(self.$tables.successor());
             let copied = copy(roots, self.reader(), &mut successor, Foreign::Keep)?;
@@ -114,8 +114,8 @@ impl<S: BuildHasher> Context<S> {
     /// As [`import`](Self::import).
     ///
     /// # Errors
-    /// If a handle is not one of `from`, a value does not fit, or one is a part of itself. Values that
-    /// were interned before that stay.
+    /// If a handle is not one of `from`, a value does not fit, or for another reason of
+    /// [`TraceError`]. Values that were interned before that stay.
     pub fn try_import<R: Trace>(
         &self,
         from: &impl HandleOwner,

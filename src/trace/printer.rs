@@ -117,12 +117,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// A number that depends on `value` and on what it reaches, and not on their indices.
-    pub(super) fn digest(&self, value: &impl Trace) -> u64 {
-        self.digest_of(self.debug(value))
-    }
-
-    fn digest_of(&self, text: impl fmt::Debug) -> u64 {
+    /// A number that depends on `text` and on the values that it shows, and not on their indices.
+    pub(super) fn digest_of(&self, text: impl fmt::Debug) -> u64 {
         match &self.mode {
             Mode::Digest { state, .. } => state.of(text),
             Mode::Text { .. } => unreachable!("only a printer of digests is asked for one"),
@@ -136,7 +132,7 @@ impl Pass for Printer<'_> {
         NonZeroU64::new(digest.max(2)).filter(|_| walk.is_running())
     }
 
-    /// The copy that asked for the digest reports it.
+    /// The handle adds nothing to the digest. A copy reports a cycle that it cannot make.
     fn meet_cycle<T: ?Sized>(&self, _: &Walk<Self>, _: Id<T>) {}
 }
 

@@ -15,6 +15,9 @@ pub(crate) trait Target {
     fn inherits<T: ?Sized + Kind>(&self, id: Id<T>) -> bool;
 
     fn add<T: ?Sized + Kind>(&mut self, value: impl Parts<T>) -> Result<Id<T>, CapacityError>;
+
+    /// Counts that a stored value owns `bytes` more.
+    fn count_growth<T: ?Sized + Kind>(&mut self, bytes: usize) -> Result<(), CapacityError>;
 }
 
 impl<S: BuildHasher> Target for &Context<S> {
@@ -30,6 +33,10 @@ impl<S: BuildHasher> Target for &Context<S> {
     #[inline]
     fn add<T: ?Sized + Kind>(&mut self, value: impl Parts<T>) -> Result<Id<T>, CapacityError> {
         Ok(value.intern(self.kinds.view(), &self.hasher)?.id())
+    }
+
+    fn count_growth<T: ?Sized + Kind>(&mut self, bytes: usize) -> Result<(), CapacityError> {
+        self.recount_owned_memory::<T>(0, bytes)
     }
 }
 
@@ -127,5 +134,9 @@ impl<O: Tables, S: BuildHasher> Target for Fresh<O, S> {
             self.indexers.push(Self::index::<T>);
         }
         Ok(id)
+    }
+
+    fn count_growth<T: ?Sized + Kind>(&mut self, bytes: usize) -> Result<(), CapacityError> {
+        self.tables.view::<T>().recount_owned(0, bytes)
     }
 }

@@ -3,6 +3,7 @@
 mod allocator;
 mod calls;
 mod limit;
+mod owned;
 mod scopes;
 mod soak;
 mod usage;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod collecting;
+mod cycles;
 mod deriving;
 mod importing;
 mod printing;

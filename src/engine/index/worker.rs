@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use super::plain::Plain;
+use crate::engine::memory::Allowance;
 use crate::engine::store::{IndexBlock, SpaceCell};
 use crate::engine::sync::{
     Acquire, AtomicBool, AtomicU64, MutPtr, Relaxed, Release, UnsafeCell, point, spin_until,
@@ -23,6 +24,7 @@ pub(super) struct Worker {
     indices: UnsafeCell<IndexBlock>,
     space: SpaceCell,
     spares: UnsafeCell<Spares>,
+    allowance: Allowance,
     /// Where threads cannot be told apart, this is the worker's seat (M6).
     is_held: AtomicBool,
 }
@@ -98,6 +100,12 @@ impl<'seat> OwnWorker<'seat> {
     #[inline(always)]
     pub(in crate::engine) fn space(self) -> &'seat SpaceCell {
         &self.0.space
+    }
+
+    /// Only the seat's holder uses this.
+    #[inline(always)]
+    pub(in crate::engine) fn allowance(self) -> &'seat Allowance {
+        &self.0.allowance
     }
 
     #[inline(always)]

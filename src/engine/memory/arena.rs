@@ -25,9 +25,11 @@ pub(crate) struct Arena {
     open: [AtomicPtr<Chunk>; 2],
     /// Heads the list of all chunks. `Relaxed`: only `drop` reads it, after every other use.
     newest: unmodelled::AtomicPtr<Chunk>,
-    /// These three are `Relaxed`: they are statistics, and publish nothing.
+    /// These four are `Relaxed`: they are statistics, and publish nothing.
     used: unmodelled::AtomicUsize,
     used_by_plain_maps: unmodelled::AtomicUsize,
+    /// What values own elsewhere. It is no part of `used`, so chunks do not grow with it.
+    owned: unmodelled::AtomicUsize,
     limit: unmodelled::AtomicUsize,
 }
 
@@ -52,6 +54,7 @@ impl Arena {
             newest: Default::default(),
             used: Default::default(),
             used_by_plain_maps: Default::default(),
+            owned: Default::default(),
             limit: unmodelled::AtomicUsize::new(limit),
         }
     }
@@ -61,9 +64,9 @@ impl Arena {
         Self::with_limit(self.limit.load(Relaxed))
     }
 
-    /// The bytes of all chunks, and those that were accounted for.
+    /// The bytes of all chunks, those that were accounted for, and those that values own.
     pub(crate) fn used(&self) -> usize {
-        self.used.load(Relaxed)
+        (self.used.load(Relaxed)).saturating_add(self.owned.load(Relaxed))
     }
 
     pub(crate) fn set_limit(&self, limit: Option<usize>) {
@@ -72,6 +75,10 @@ impl Arena {
 
     pub(super) fn account(&self, old: usize, new: usize) {
         self.used.fetch_add(new.wrapping_sub(old), Relaxed);
+    }
+
+    pub(super) fn account_owned(&self, old: usize, new: usize) {
+        self.owned.fetch_add(new.wrapping_sub(old), Relaxed);
     }
 
     /// Records that a plain map goes from `old` to `new` bytes, unless that is growth which the limit
@@ -88,11 +95,14 @@ impl Arena {
     }
 
     pub(super) fn admit(&self, bytes: usize) -> Result<(), CapacityError> {
-        let limit = self.limit.load(Relaxed);
         let is_in_a_chunk = || self.open_chunks().iter().any(|open| open.room >= bytes);
-        let fits = bytes <= limit.saturating_sub(self.used()) || is_in_a_chunk();
-        fits.then_some(())
-            .ok_or(CapacityError::MemoryLimit { limit })
+        (self.admit_outside(bytes)).or_else(|refusal| is_in_a_chunk().ok_or(refusal))
+    }
+
+    /// As `admit`, for bytes that no chunk can hold.
+    pub(in crate::engine) fn admit_outside(&self, bytes: usize) -> Result<(), CapacityError> {
+        let limit = self.limit.load(Relaxed);
+        (self.used().saturating_add(bytes) <= limit).ok_or(CapacityError::MemoryLimit { limit })
     }
 
     /// The one with less room comes first.
@@ -141,7 +151,7 @@ impl Arena {
 
     /// A chunk with room for `request`. Chunks grow with the arena, as far as the limit allows.
     fn next_chunk(&self, request: Layout) -> Layout {
-        let used = (self.used()).saturating_sub(self.used_by_plain_maps.load(Relaxed));
+        let used = (self.used.load(Relaxed)).saturating_sub(self.used_by_plain_maps.load(Relaxed));
         let needed = size_of::<Chunk>().next_multiple_of(request.align()) + request.size();
         let wanted = if self.newest.load(Relaxed).is_null() {
             FIRST_CHUNK

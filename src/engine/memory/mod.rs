@@ -7,6 +7,7 @@
 mod arena;
 mod cells;
 mod chains;
+mod owned;
 
 use alloc::sync::Arc;
 use core::alloc::Layout;
@@ -15,6 +16,7 @@ use core::ptr::NonNull;
 pub(crate) use self::arena::Arena;
 pub(super) use self::cells::Cells;
 pub(super) use self::chains::Chains;
+pub(super) use self::owned::Allowance;
 use super::sync::Relaxed;
 use super::sync::unmodelled::AtomicUsize;
 use crate::CapacityError;
@@ -23,8 +25,9 @@ use crate::CapacityError;
 #[derive(Default)]
 pub(super) struct Heap {
     arena: Arc<Arena>,
-    /// `Relaxed`: it is a statistic, and publishes nothing.
+    /// These two are `Relaxed`: they are statistics, and publish nothing.
     bytes: AtomicUsize,
+    owned: AtomicUsize,
 }
 
 impl Heap {
@@ -32,6 +35,7 @@ impl Heap {
         Self {
             arena,
             bytes: AtomicUsize::new(0),
+            owned: AtomicUsize::new(0),
         }
     }
 
@@ -40,9 +44,9 @@ impl Heap {
         &self.arena
     }
 
-    /// What this table has taken.
+    /// What this table has taken, and what its values own.
     pub(super) fn bytes(&self) -> usize {
-        self.bytes.load(Relaxed)
+        (self.bytes.load(Relaxed)).saturating_add(self.owned.load(Relaxed))
     }
 
     /// Says whether `bytes` more would stay within the memory limit. Allocating never checks that,

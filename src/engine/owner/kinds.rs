@@ -15,7 +15,7 @@ use crate::engine::index::{Index, Mode};
 use crate::engine::memory::{Arena, Chains};
 use crate::engine::store::{Internable, Shape};
 use crate::engine::sync::MODELLED;
-use crate::engine::table::{Entry, Id, Owner, RawTable, Stamp, Table, View};
+use crate::engine::table::{Entry, Id, Measure, Owner, RawTable, Stamp, Table, View};
 
 /// With 200 kinds, a lookup follows 1.2 links on average.
 const KIND_CHAINS: usize = if MODELLED { 1 } else { 512 };
@@ -34,8 +34,9 @@ pub struct KindUsage {
     pub name: &'static str,
     /// The number of distinct values.
     pub entries: usize,
-    /// The bytes allocated for them and their index, without heap memory that values own. Room that
-    /// the kinds share and have not used yet counts towards the largest.
+    /// The bytes allocated for them and their index, with what they
+    /// [declare that they own](crate::Context::count_owned_memory). Room that the kinds share and have
+    /// not used yet counts towards the largest.
     pub bytes: usize,
 }
 
@@ -89,6 +90,8 @@ pub(crate) struct Kinds {
     /// Declared before `base`, which they point into.
     tables: Box<Tables>,
     base: Base,
+    /// For each type whose values declare what they own. Scopes and successors start with the same.
+    measures: Arc<[(TypeId, Measure)]>,
 }
 
 /// Frees a long line of bases in a loop, where recursion would overflow the stack.
@@ -110,14 +113,16 @@ impl Kinds {
             arena: Arc::default(),
             // SAFETY: `base` is dropped after them.
             tables: unsafe { Self::new_tables(base.as_ref()) },
+            measures: (base.as_ref()).map_or_default(|base| Arc::clone(&base.0.measures)),
             base: Base(base),
         }
     }
 
-    /// An empty owner with the same base, mode and memory limit.
+    /// An empty owner with the same base, mode, memory limit and measures.
     pub(crate) fn successor(&self) -> Self {
         Self {
             arena: Arc::new(self.arena.successor()),
+            measures: Arc::clone(&self.measures),
             ..Self::new(self.is_locking(), self.base.0.clone())
         }
     }
@@ -136,6 +141,13 @@ impl Kinds {
         Box::new(base.map_or_else(Tables::default, |base| unsafe {
             Tables::over(&base.0.tables)
         }))
+    }
+
+    pub(crate) fn count_owned<T: ?Sized + Kind>(&mut self, owned_bytes: fn(&T) -> usize) {
+        self.view_mut().count_owned(owned_bytes);
+        let kind = TypeId::of::<T>();
+        let others = self.measures.iter().filter(|(other, _)| *other != kind);
+        self.measures = (others.copied().chain([(kind, Measure::new(owned_bytes))])).collect();
     }
 
     pub(crate) fn freeze(mut self) -> FrozenKinds {
@@ -177,8 +189,12 @@ impl Kinds {
         key: KindKey,
         base: Option<&Table<T>>,
     ) -> &Table<T> {
+        let measure =
+            (self.measures.iter()).find_map(|&(kind, measure)| (key == kind).then_some(measure));
         // SAFETY: the base is frozen, and `self.base` keeps it alive for longer than the table.
-        let raw = unsafe { RawTable::new::<T>(self.stamp, 0, Arc::clone(&self.arena), base) };
+        // `count_owned` files each measure under its own type.
+        let raw =
+            unsafe { RawTable::new::<T>(self.stamp, 0, Arc::clone(&self.arena), base, measure) };
         let name = type_name::<T>();
         // SAFETY: whichever thread's table stayed, it was made for `T`.
         unsafe {

@@ -5,7 +5,7 @@ use core::any::Any;
 use smallvec::SmallVec;
 
 use super::{Kind, Kinds, Single};
-use crate::engine::table::{Id, Interned, Stamp};
+use crate::engine::table::{Id, Interned, Stamp, Table};
 
 /// Resolves handles of any type in one owner. It cannot insert, so a frozen owner can give one out.
 #[derive(Clone, Copy)]
@@ -21,11 +21,15 @@ enum Tables<'a> {
 impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn resolve<T: ?Sized + Kind>(self, id: Id<T>) -> Option<&'a T> {
-        let table = match self.0 {
-            Tables::One(single, _) => single.downcast_ref::<Single<T>>()?.table(),
-            Tables::Many(kinds) => kinds.table()?,
-        };
-        table.resolve(id).map(Interned::get)
+        self.table()?.resolve(id).map(Interned::get)
+    }
+
+    #[inline]
+    pub(crate) fn table<T: ?Sized + Kind>(self) -> Option<&'a Table<T>> {
+        match self.0 {
+            Tables::One(single, _) => Some(single.downcast_ref::<Single<T>>()?.table()),
+            Tables::Many(kinds) => kinds.table(),
+        }
     }
 
     pub(crate) fn lineage(self) -> Lineage {

@@ -27,29 +27,36 @@ impl<T: ?Sized + Shape> Single<T> {
     pub(crate) fn new(capacity: usize, locking: bool) -> Self {
         Self {
             mode: Mode::new(locking),
-            table: Self::new_table(capacity, Arena::default()),
+            table: Self::new_table(capacity, Arena::default(), None),
             invariant: PhantomData,
             values: PhantomData,
         }
     }
 
-    fn new_table(capacity: usize, arena: Arena) -> Box<RawTable> {
-        // SAFETY: there is no base.
-        Box::new(unsafe { RawTable::new::<T>(Stamp::fresh(), capacity, Arc::new(arena), None) })
+    fn new_table(capacity: usize, arena: Arena, predecessor: Option<&Self>) -> Box<RawTable> {
+        let measure = predecessor.and_then(|single| single.table.measure());
+        // SAFETY: there is no base, and the measure is that of another table of `T`.
+        Box::new(unsafe {
+            RawTable::new::<T>(Stamp::fresh(), capacity, Arc::new(arena), None, measure)
+        })
     }
 
-    /// An empty owner with the same mode and memory limit.
+    /// An empty owner with the same mode, memory limit and measure.
     pub(crate) fn successor(&self) -> Self {
         Self {
             mode: Mode::new(self.is_locking()),
-            table: Self::new_table(0, self.arena().successor()),
+            table: Self::new_table(0, self.arena().successor(), Some(self)),
             invariant: PhantomData,
             values: PhantomData,
         }
     }
 
     pub(crate) fn clear(&mut self) {
-        self.table = Self::new_table(0, self.arena().successor());
+        self.table = Self::new_table(0, self.arena().successor(), Some(self));
+    }
+
+    pub(crate) fn count_owned(&mut self, owned_bytes: fn(&T) -> usize) {
+        self.view_mut().count_owned(owned_bytes);
     }
 
     #[inline(always)]

@@ -17,6 +17,8 @@ pub(in crate::engine) struct Draft<'call, T: ?Sized + Shape> {
     sized: MaybeUninit<T::IfSized>,
     /// Where any other value is.
     lease: Lease<'call, T>,
+    /// What the value owns elsewhere, which is counted when it is published.
+    pub(in crate::engine) owned_bytes: usize,
 }
 
 impl<'call, T: ?Sized + Shape> Draft<'call, T> {
@@ -55,7 +57,11 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
             } else {
                 source.write(address);
             }
-            Ok(Self { sized, lease })
+            Ok(Self {
+                sized,
+                lease,
+                owned_bytes: 0,
+            })
         }
     }
 

@@ -3,6 +3,7 @@
 use core::borrow::Borrow;
 use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
+use core::mem;
 
 use equivalent::Equivalent;
 
@@ -230,15 +231,14 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         source: impl Source<T>,
         worker: OwnWorker<'call>,
     ) -> Result<Draft<'call, T>, CapacityError> {
+        let heap = self.table.index().heap();
         // SAFETY: see above.
-        unsafe {
-            Draft::write(
-                source,
-                self.table.store(),
-                worker.space(),
-                self.table.index().heap(),
-            )
+        let mut draft = unsafe { Draft::write(source, self.table.store(), worker.space(), heap) }?;
+        if mem::needs_drop::<T>() {
+            draft.owned_bytes = self.table.owned_by(draft.value());
+            worker.allowance().admit(draft.owned_bytes, heap)?;
         }
+        Ok(draft)
     }
 
     #[inline(always)]
@@ -249,7 +249,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         hash: Hash32,
         draft: Draft<'call, T>,
     ) -> Result<Entry<'a, T>, Unpublished<'call, T>> {
-        let (table, mode) = (self.table, self.owner.mode());
+        let (table, mode, owned_bytes) = (self.table, self.owner.mode(), draft.owned_bytes);
         // SAFETY: see above, and the type for `EXCLUSIVE`.
         unsafe {
             let (record, locator) = table.index().publish::<T, EXCLUSIVE>(
@@ -260,6 +260,9 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
                 draft,
                 table.store(),
             )?;
+            if mem::needs_drop::<T>() && owned_bytes > 0 {
+                worker.allowance().spend(owned_bytes, table.index().heap());
+            }
             Ok(table.entry_of(record, locator, true))
         }
     }

@@ -10,11 +10,13 @@ mod gather;
 mod handle;
 mod insert;
 mod outcome;
+mod owned;
 mod rejected;
 mod view;
 mod wanted;
 
 use alloc::sync::Arc;
+use core::cell::Cell;
 use core::marker::PhantomData;
 use core::ops::Range;
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -24,6 +26,7 @@ use core::{iter, mem};
 pub(crate) use self::gather::intern_items;
 pub(super) use self::handle::Stamp;
 pub use self::handle::{Entry, Id, Interned};
+pub(super) use self::owned::Measure;
 pub(crate) use self::view::{Owner, View};
 use super::index::Index;
 use super::memory::{Arena, Heap};
@@ -41,6 +44,8 @@ pub(super) struct RawTable {
     /// The same type's table in the frozen base, which the owner keeps alive.
     base: Option<NonNull<RawTable>>,
     drop_values: unsafe fn(&RawTable),
+    /// It is set only through an exclusive view.
+    measure: Cell<Option<Measure>>,
 }
 
 // SAFETY: the cells and pointers inside follow the rules of their layers. Whether the values may
@@ -55,12 +60,13 @@ impl RefUnwindSafe for RawTable {}
 
 impl RawTable {
     /// # Safety
-    /// `base` is never inserted into again, and outlives the new table.
+    /// `base` is never inserted into again, and outlives the new table. `measure` was made for `T`.
     pub(super) unsafe fn new<T: ?Sized + Shape>(
         stamp: Stamp,
         capacity: usize,
         arena: Arc<Arena>,
         base: Option<&Table<T>>,
+        measure: Option<Measure>,
     ) -> Self {
         let heap = Heap::new(arena);
         heap.account(0, size_of::<Self>());
@@ -70,6 +76,7 @@ impl RawTable {
             index: Index::new(capacity, heap),
             base: point!("base", base.map(|base| NonNull::from(&base.raw))),
             drop_values: drop_values::<T>,
+            measure: Cell::new(measure),
         }
     }
 
