@@ -159,7 +159,7 @@ impl<'a> Op<'a> {
         let [found, expected] = [found, expected].map(|types| {
             types
                 .iter()
-                .map(|ty| ty.display(self.cx).to_string())
+                .map(|ty| ty.brief(self.cx).trim_matches('`').to_owned())
                 .collect::<Vec<_>>()
                 .join(", ")
         });

@@ -116,7 +116,7 @@ fn each_tool_reads_what_the_other_prints() {
 
 const SHARED_OUTPUTS: &str = r#"func.func @f(%n: index, %t: tensor<4xi8>) {
   %r:2 = scf.forall (%i) = (%n) to (4) step (1) shared_outs(%a = %t, %b = %t) -> (tensor<4xi8>, tensor<4xi8>) {
-  } {mapping = [#gpu.block<y>], x.note}
+  } {mapping = [#gpu.block<y>, #gpu.mask<3>], x.note}
   return
 }"#;
 

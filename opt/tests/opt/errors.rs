@@ -130,6 +130,8 @@ fn forall() {
         scf.forall (%k) in (§%i) { } ⇒ is used as `index`
         §scf.forall (%k) in (-9223372036854775808) { } ⇒ unlike its operands
         §scf.forall (%k) in (4) { } {mapping = [1]} ⇒ `mapping`
+        §scf.forall (%k) in (4) { } {mapping = [#gpu.block<x>, #gpu.block<y>]} ⇒ `mapping`
+        §scf.forall (%k) in (4) { } {mapping = [#gpu.mask<1>]} ⇒ `mapping`
         §scf.forall (%k) in (4) shared_outs(%o = %m) -> memref<4xi32> { } ⇒ ranked tensors
         §scf.forall (%k) in (4) shared_outs(%o = %t) -> tensor<4xi8> { } ⇒ must be bufferized
         scf.forall (%k) in (4) { §scf.yield } ⇒ terminator `scf.forall.in_parallel`

@@ -109,9 +109,9 @@ fn verify_cast(op: Op<'_>, allows: fn((Scalar, Scalar)) -> bool) -> Result<()> {
         return Ok(());
     }
     Err(op.error(format_args!(
-        "cannot cast `{}` to `{}`",
-        from.display(cx),
-        to.display(cx)
+        "cannot cast {} to {}",
+        from.brief(cx),
+        to.brief(cx)
     )))
 }
 

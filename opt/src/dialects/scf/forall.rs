@@ -1,6 +1,6 @@
 //! `forall` and its terminator.
 
-use uniquer_ir::{ArrayAttr, Attribute, DYNAMIC, TensorType};
+use uniquer_ir::{ArrayAttr, Attribute, DYNAMIC, IrContext, OpaqueAttr, TensorType};
 
 use super::arguments::{add_assignments, parse_assignments, parse_counters, print_assignments};
 use super::{parse_results, verify_block};
@@ -159,20 +159,25 @@ fn verify_forall(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     op.require_types("results", op.result_types(), &outputs)?;
     op.require(
         op.property("mapping")
-            .is_none_or(|mapping| is_mapping(op, mapping, rank)),
+            .is_none_or(|mapping| is_mapping(cx, mapping, rank)),
         "needs a `mapping` with a device attribute for each dimension",
     )?;
     let arguments = std::iter::repeat_n(cx.index_type(), rank).chain(outputs);
     verify_block(op, 0, &List::from_iter(arguments), &IN_PARALLEL).map(drop)
 }
 
-/// A mapping may be empty, or have a mask as well. Only their dialect can tell its entries apart.
-fn is_mapping(op: Op<'_>, mapping: Attribute, rank: usize) -> bool {
-    mapping.cast(op.cx).is_some_and(|ArrayAttr { elements }| {
-        [0, rank, rank + 1].contains(&elements.len())
+/// A mapping is empty, or has an entry for each dimension and at most one mask.
+fn is_mapping(cx: &IrContext, mapping: Attribute, rank: usize) -> bool {
+    let is_mask = |entry: &&Attribute| {
+        let opaque = entry.cast::<OpaqueAttr>(cx);
+        opaque.is_some_and(|opaque| opaque.dialect == "gpu" && opaque.data.starts_with("mask<"))
+    };
+    mapping.cast(cx).is_some_and(|ArrayAttr { elements }| {
+        let masks = elements.iter().filter(is_mask).count();
+        (elements.is_empty() || masks <= 1 && elements.len() == rank + masks)
             && elements
                 .iter()
-                .all(|entry| entry.dialect_namespace(op.cx) != "builtin")
+                .all(|entry| entry.dialect_namespace(cx) != "builtin")
     })
 }
 
