@@ -20,7 +20,7 @@ impl Server {
     fn start() -> Self {
         let cx = Context::new();
         cx.intern_batch(["fn", "let", "int"], drop);
-        let print = cx.intern("print");
+        let print = cx.intern_str("print");
         let prelude = cx.freeze();
         Self { prelude, print }
     }

@@ -42,7 +42,7 @@ fn parse(cx: &Context, words: &mut Peekable<SplitWhitespace<'_>>) -> Id<Ty> {
         }
         "i32" => Ty::Int(32),
         "i64" => Ty::Int(64),
-        name => Ty::Named(cx.intern(name)),
+        name => Ty::Named(cx.intern_str(name)),
     };
     cx.intern(&ty)
 }
@@ -77,7 +77,7 @@ impl Server {
         let declarations = cx.parallel_map(&lines, |line| {
             let mut words = line.split_whitespace().peekable();
             (
-                cx.intern(words.next().unwrap_or("_")),
+                cx.intern_str(words.next().unwrap_or("_")),
                 parse(cx, &mut words),
             )
         });

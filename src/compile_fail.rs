@@ -78,7 +78,7 @@ struct BorrowsEndWithTheScope;
 ///
 /// ```compile_fail,E0597
 /// let word = String::from("main");
-/// uniquer::Context::new().intern(&word.as_str());
+/// uniquer::Context::new().intern::<&str>(&word.as_str());
 /// ```
 ///
 /// Variance errors have no code.
@@ -199,3 +199,45 @@ struct DropCannotSeeItsOwnInterner;
 /// uniquer::Context::new().parallel_for(0..2, |_| count.set(1));
 /// ```
 struct ThreadsNeedSendAndSync;
+
+/// ```
+/// let cx = uniquer::Context::new();
+/// cx.get_str(&"x");
+/// cx.intern_slice(&[1, 2]);
+/// cx.intern_slice(&vec![1, 2]);
+/// cx.intern_batch(["x"], drop);
+/// ```
+///
+/// ```compile_fail,E0283
+/// uniquer::Context::new().get(&"x");
+/// ```
+///
+/// ```compile_fail,E0283
+/// uniquer::Context::new().intern(&[1, 2]);
+/// ```
+///
+/// ```compile_fail,E0283
+/// uniquer::Context::new().intern(&vec![1, 2]);
+/// ```
+///
+/// ```compile_fail,E0283
+/// uniquer::Context::new().intern_batch(&["x"], drop);
+/// ```
+struct AHolderOfTextOrItemsNamesNoKind;
+
+/// ```
+/// uniquer::symbols! { pub struct Word: global { FN = b"fn" } }
+/// uniquer::symbols! { mod lint extends Word { r#let } }
+/// fn main() {}
+/// ```
+///
+/// ```compile_fail,E0080
+/// uniquer::symbols! { pub struct Word: global { FN = b"fn" } }
+/// uniquer::symbols! { mod lint extends Word { r#fn } }
+/// fn main() {}
+/// ```
+///
+/// ```compile_fail,E0080
+/// uniquer::symbols! { pub struct Word: global { FN = b"\xFF" } }
+/// ```
+struct KeywordsAreDistinctText;

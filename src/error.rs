@@ -3,7 +3,7 @@
 use core::error::Error;
 use core::fmt;
 
-use crate::Id;
+use crate::{AnyId, Id};
 
 /// A new value did not fit. Nothing was stored, and everything stored earlier is intact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,9 +68,13 @@ pub struct HandleName {
 
 impl HandleName {
     pub(crate) fn of<T: ?Sized>(id: Id<T>) -> Self {
+        Self::at::<T>(id.index())
+    }
+
+    pub(crate) fn at<T: ?Sized>(index: u32) -> Self {
         Self {
             type_name: core::any::type_name::<T>(),
-            index: id.index(),
+            index,
         }
     }
 }
@@ -137,13 +141,13 @@ impl fmt::Display for TraceError {
 
 impl Error for TraceError {}
 
-/// A symbol type was asked to adopt a table after it had started to use another.
+/// A symbol type was asked to adopt a table, or a table to add keywords, after it had started without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TableInUse;
 
 impl fmt::Display for TableInUse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("this symbol type already uses another table: adopt one before any other use")
+        f.write_str("the symbol table is already in use: adopt a table or add keywords before any other use")
     }
 }
 
@@ -168,12 +172,12 @@ pub(crate) fn or_panic<T, E: Error>(result: Result<T, E>) -> T {
 /// Unwraps what was found for `id`, with a message that names it.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn or_foreign<T: ?Sized, V>(found: Option<V>, id: Id<T>) -> V {
+pub(crate) fn or_foreign<T: ?Sized, V>(found: Option<V>, id: impl AnyId<T>) -> V {
     #[cold]
     #[inline(never)]
     #[track_caller]
-    fn fail<T: ?Sized>(id: Id<T>) -> ! {
-        panic!("{}", TraceError::Foreign(HandleName::of(id)))
+    fn fail<T: ?Sized>(id: impl AnyId<T>) -> ! {
+        panic!("{}", TraceError::Foreign(id.name()))
     }
     match found {
         Some(value) => value,

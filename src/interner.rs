@@ -1,23 +1,26 @@
 //! An interner for values of one type.
 
+use alloc::vec::Vec;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
-use core::ops::Index;
 
 use equivalent::Equivalent;
 
 use crate::engine::{Owner, Single, Table, View};
 use crate::error::or_panic;
-use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
+use crate::methods::{
+    header_methods, index_impls, interning_methods, list_methods, lookup_methods, reading_methods,
+};
 use crate::{
-    CapacityError, DefaultHashBuilder, Entry, ForeignHandle, HeaderSlice, Id, InternClone,
-    Internable, Interned, Iter, Source,
+    AnyId, AsKind, CapacityError, DefaultHashBuilder, Entry, ForeignHandle, HeaderSlice, Id,
+    InternClone, Internable, Interned, Iter, ShortId, Source, Storable,
 };
 
 /// Gives each distinct value of `T` one handle, from any number of threads.
 ///
-/// `T` is `str`, a slice, a [`HeaderSlice`] or any sized type. Values never move, and are dropped
-/// with the interner.
+/// `T` is any sized type, `str`, a slice, a [`HeaderSlice`], `Path`, `OsStr` or `CStr`. Values do not move
+/// while the interner is borrowed, and are dropped with it. Of equal values the first is kept, such as the
+/// first spelling of a path.
 ///
 /// ```
 /// use uniquer::Interner;
@@ -92,7 +95,7 @@ pub struct Interner<T: ?Sized, S = DefaultHashBuilder> {
     pub(crate) hasher: S,
 }
 
-impl<T: ?Sized + Internable> Interner<T> {
+impl<T: ?Sized + Storable> Interner<T> {
     /// An empty interner with locking on.
     #[must_use]
     pub fn new() -> Self {
@@ -117,6 +120,16 @@ impl<T: ?Sized + Internable> Interner<T> {
 }
 
 impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
+    interning_methods!(T, T);
+    lookup_methods!(T);
+
+    #[inline(always)]
+    fn lookup(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
+        self.view().get(key, &self.hasher)
+    }
+}
+
+impl<T: ?Sized + Storable, S> Interner<T, S> {
     /// An empty interner that hashes with `hasher`. A weak one costs speed, never correctness.
     pub fn with_hasher(hasher: S) -> Self {
         Self::with_capacity_and_hasher(0, hasher)
@@ -130,7 +143,6 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
         }
     }
 
-    interning_methods!();
     reading_methods!();
 
     /// Sends new values to the lock-free trie. This copies up to 65,536 of those that were interned since
@@ -173,31 +185,24 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     }
 
     /// Makes `index` the next one given out, in an interner that only this thread has filled.
-    #[cfg(any(test, feature = "serde"))]
     pub(crate) fn skip_to(&mut self, index: u32) -> Result<(), CapacityError> {
-        self.engine.skip_to(index)
+        self.engine.view_mut().skip_to(index)
     }
 
     /// The entries at one moment, in index order. Other threads' calls wait meanwhile.
-    #[cfg(any(feature = "serde", crossbeam_loom))]
-    pub(crate) fn snapshot(&self) -> alloc::vec::Vec<(Id<T>, &T)> {
+    pub(crate) fn snapshot(&self) -> Vec<(Id<T>, &T)> {
         self.engine.while_paused(|| self.iter().collect())
     }
 
     /// What a save would hold, for the models.
     #[cfg(crossbeam_loom)]
-    pub fn saved_entries(&self) -> alloc::vec::Vec<(Id<T>, &T)> {
+    pub fn saved_entries(&self) -> Vec<(Id<T>, &T)> {
         self.snapshot()
     }
 
     #[inline(always)]
     fn table(&self) -> Option<&Table<T>> {
         Some(self.engine.table())
-    }
-
-    #[inline(always)]
-    fn lookup(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
-        self.view().get(key, &self.hasher)
     }
 
     #[inline(always)]
@@ -219,23 +224,15 @@ impl<H: Hash + Eq, I: Hash + Eq + Clone, S: BuildHasher> Interner<HeaderSlice<H,
     header_methods!([]);
 }
 
-impl<T: ?Sized + Internable, S: BuildHasher + Default> Default for Interner<T, S> {
+impl<T: ?Sized + Storable, S: Default> Default for Interner<T, S> {
     fn default() -> Self {
         Self::with_hasher(S::default())
     }
 }
 
-impl<T: ?Sized + Internable, S: BuildHasher> Index<Id<T>> for Interner<T, S> {
-    type Output = T;
+index_impls!([T: ?Sized + Storable, S] Interner<T, S>);
 
-    #[inline]
-    #[track_caller]
-    fn index(&self, id: Id<T>) -> &T {
-        Interned::get(self.interned(id))
-    }
-}
-
-impl<'a, T: ?Sized + Internable, S: BuildHasher> IntoIterator for &'a Interner<T, S> {
+impl<'a, T: ?Sized + Storable, S> IntoIterator for &'a Interner<T, S> {
     type Item = (Id<T>, &'a T);
     type IntoIter = Iter<'a, T>;
 
@@ -244,7 +241,7 @@ impl<'a, T: ?Sized + Internable, S: BuildHasher> IntoIterator for &'a Interner<T
     }
 }
 
-impl<T: ?Sized + Internable + fmt::Debug, S: BuildHasher> fmt::Debug for Interner<T, S> {
+impl<T: ?Sized + Storable + fmt::Debug, S> fmt::Debug for Interner<T, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self).finish()
     }

@@ -2,14 +2,15 @@
 //!
 //! Each macro takes the generics that a method needs for its value type: none on an interner,
 //! whose `impl` names it. The type provides `hasher`, `table`, `lookup`, `view` and `view_mut`.
+//! `$Value` is what a caller passes a reference to, for a value of that type.
 
-/// Lookups, and the ways from a handle or an index to a value.
-macro_rules! reading_methods {
-    ($($T:ident: $Bound:ident)?) => {
+/// From a value or a key to its handle, without inserting.
+macro_rules! lookup_methods {
+    ($Value:ty $(, $T:ident: $Bound:ident)?) => {
         /// The handle of `value`, if it was interned. This never inserts.
         #[inline]
-        pub fn get<$($T: ?Sized + $Bound)?>(&self, value: &T) -> Option<Id<T>> {
-            self.lookup(value).map(Entry::id)
+        pub fn get<$($T: ?Sized + $Bound)?>(&self, value: &$Value) -> Option<Id<T>> {
+            self.lookup(AsKind::<T>::as_kind(value)).map(Entry::id)
         }
 
         /// The entry that `key` stands for, if there is one. `key` must hash as its value does.
@@ -17,14 +18,19 @@ macro_rules! reading_methods {
         pub fn get_by<$($T: ?Sized + $Bound)?>(&self, key: &(impl ?Sized + Hash + Equivalent<T>)) -> Option<Entry<'_, T>> {
             self.lookup(key)
         }
+    };
+}
 
+/// The ways from a handle or an index to a value, which neither hash nor compare.
+macro_rules! reading_methods {
+    ($($T:ident)?) => {
         /// The value of `id`. Indexing with `[]` is the form that panics.
         ///
         /// # Errors
         /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear` or a `collect`.
         #[inline(always)]
-        pub fn resolve<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Result<&T, ForeignHandle> {
-            let interned = self.table().and_then(|table| table.resolve(id));
+        pub fn resolve<$($T: ?Sized + Storable + 'static)?>(&self, id: impl AnyId<T>) -> Result<&T, ForeignHandle> {
+            let interned = self.table().and_then(|table| id.resolve_in(table));
             interned.map(Interned::get).ok_or(ForeignHandle)
         }
 
@@ -34,62 +40,87 @@ macro_rules! reading_methods {
         /// Where [`resolve`](Self::resolve) gives an error.
         #[inline(always)]
         #[track_caller]
-        pub fn interned<$($T: ?Sized + $Bound)?>(&self, id: Id<T>) -> Interned<'_, T> {
-            crate::error::or_foreign(self.table().and_then(|table| table.resolve(id)), id)
+        pub fn interned<$($T: ?Sized + Storable + 'static)?>(&self, id: impl AnyId<T>) -> Interned<'_, T> {
+            crate::error::or_foreign(self.table().and_then(|table| id.resolve_in(table)), id)
+        }
+
+        /// The checked handle of the value that `short` names here, if there is one.
+        #[inline]
+        pub fn widen<$($T: ?Sized + Storable + 'static)?>(&self, short: ShortId<T>) -> Option<Id<T>> {
+            self.id_at(short.index())
         }
 
         /// The handle whose [`index`](Id::index) is `index`, if there is one.
         #[inline]
-        pub fn id_at<$($T: ?Sized + $Bound)?>(&self, index: u32) -> Option<Id<T>> {
+        pub fn id_at<$($T: ?Sized + Storable + 'static)?>(&self, index: u32) -> Option<Id<T>> {
             Table::<T>::entry_at(self.table()?, index).map(Entry::id)
         }
 
         /// The value whose handle has `index`, if there is one.
         #[inline]
-        pub fn value_at<$($T: ?Sized + $Bound)?>(&self, index: u32) -> Option<&T> {
-            Table::<T>::entry_at(self.table()?, index).map(Entry::value)
+        pub fn value_at<$($T: ?Sized + Storable + 'static)?>(&self, index: u32) -> Option<&T> {
+            Table::<T>::interned_at(self.table()?, index).map(Interned::get)
         }
 
         /// The number of distinct values. Inserts that are under way may or may not count.
-        pub fn len<$($T: ?Sized + $Bound)?>(&self) -> usize {
+        pub fn len<$($T: ?Sized + Storable + 'static)?>(&self) -> usize {
             self.table().map_or(0, Table::<T>::len)
         }
 
         /// A number above every index so far: the length for a `Vec` by index.
-        pub fn index_bound<$($T: ?Sized + $Bound)?>(&self) -> u32 {
+        pub fn index_bound<$($T: ?Sized + Storable + 'static)?>(&self) -> u32 {
             self.table().map_or(0, Table::<T>::index_end)
         }
 
         /// Whether [`len`](Self::len) is zero.
-        pub fn is_empty<$($T: ?Sized + $Bound)?>(&self) -> bool {
+        pub fn is_empty<$($T: ?Sized + Storable + 'static)?>(&self) -> bool {
             self.table().is_none_or(|table: &Table<T>| table.len() == 0)
         }
 
         /// The entries in index order: all that were interned before this call, and perhaps some
         /// that are interned during it.
-        pub fn iter<$($T: ?Sized + $Bound)?>(&self) -> Iter<'_, T> {
+        pub fn iter<$($T: ?Sized + Storable + 'static)?>(&self) -> Iter<'_, T> {
             Iter::new(self.table())
         }
 
         /// The present shape of the trie, for the models and step tests.
         #[cfg(any(crossbeam_loom, uniquer_steps))]
-        pub fn trie_shape<$($T: ?Sized + $Bound)?>(&self) -> crate::inspect::TrieShape {
+        pub fn trie_shape<$($T: ?Sized + Storable + 'static)?>(&self) -> crate::inspect::TrieShape {
             self.table().map(Table::<T>::trie_shape).unwrap_or_default()
+        }
+    };
+}
+
+/// `owner[id]`, for both kinds of id.
+macro_rules! index_impls {
+    ([$($generics:tt)*] $owner:ty) => {
+        crate::methods::index_impls!([$($generics)*] $owner, Id<T>);
+        crate::methods::index_impls!([$($generics)*] $owner, ShortId<T>);
+    };
+    ([$($generics:tt)*] $owner:ty, $id:ty) => {
+        impl<$($generics)*> core::ops::Index<$id> for $owner {
+            type Output = T;
+
+            #[inline]
+            #[track_caller]
+            fn index(&self, id: $id) -> &T {
+                Interned::get(self.interned(id))
+            }
         }
     };
 }
 
 /// Every way to intern one value or a batch.
 macro_rules! interning_methods {
-    ($($T:ident: $Bound:ident)?) => {
+    ($Value:ty, $Item:ty $(, $T:ident: $Bound:ident)?) => {
         /// The handle of `value`, which is copied in if it is new.
         ///
         /// # Panics
         /// If a new value does not fit. So does every call here that returns no `Result`.
         #[inline]
         #[track_caller]
-        pub fn intern<$($T)?>(&self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(value, &self.hasher)
+        pub fn intern<$($T)?>(&self, value: &$Value) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
+            self.view().intern_clone(AsKind::<T>::as_kind(value), &self.hasher)
         }
 
         /// Readies this thread's record, block and pages for an insert like that of `source`, so
@@ -104,17 +135,17 @@ macro_rules! interning_methods {
         /// # Errors
         /// If `value` is new and does not fit. Nothing is stored or lost.
         #[inline(always)]
-        pub fn try_intern<$($T)?>(&self, value: &T) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(value, &self.hasher)
+        pub fn try_intern<$($T)?>(&self, value: &$Value) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
+            self.view().intern_clone(AsKind::<T>::as_kind(value), &self.hasher)
         }
 
         /// As [`intern`](Self::intern), but an insert needs no fence and no atomic exchange. With
         /// locking off, the calling thread becomes the owner.
         #[inline]
         #[track_caller]
-        pub fn intern_mut<$($T)?>(&mut self, value: &T) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
+        pub fn intern_mut<$($T)?>(&mut self, value: &$Value) -> Id<T> where $($T: ?Sized + $Bound,)? T: InternClone {
             let (view, hasher) = self.view_mut();
-            view.intern_clone(value, hasher)
+            view.intern_clone(AsKind::<T>::as_kind(value), hasher)
         }
 
         /// As [`intern_mut`](Self::intern_mut).
@@ -122,16 +153,16 @@ macro_rules! interning_methods {
         /// # Errors
         /// As for [`try_intern`](Self::try_intern).
         #[inline(always)]
-        pub fn try_intern_mut<$($T)?>(&mut self, value: &T) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
+        pub fn try_intern_mut<$($T)?>(&mut self, value: &$Value) -> Result<Id<T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
             let (view, hasher) = self.view_mut();
-            view.intern_clone(value, hasher)
+            view.intern_clone(AsKind::<T>::as_kind(value), hasher)
         }
 
         /// As [`intern`](Self::intern), but gives the handle that dereferences.
         #[inline]
         #[track_caller]
-        pub fn intern_ref<$($T)?>(&self, value: &T) -> Interned<'_, T> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(value, &self.hasher)
+        pub fn intern_ref<$($T)?>(&self, value: &$Value) -> Interned<'_, T> where $($T: ?Sized + $Bound,)? T: InternClone {
+            self.view().intern_clone(AsKind::<T>::as_kind(value), &self.hasher)
         }
 
         /// As [`intern_ref`](Self::intern_ref).
@@ -139,8 +170,8 @@ macro_rules! interning_methods {
         /// # Errors
         /// As for [`try_intern`](Self::try_intern).
         #[inline(always)]
-        pub fn try_intern_ref<$($T)?>(&self, value: &T) -> Result<Interned<'_, T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
-            self.view().intern_clone(value, &self.hasher)
+        pub fn try_intern_ref<$($T)?>(&self, value: &$Value) -> Result<Interned<'_, T>, CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone {
+            self.view().intern_clone(AsKind::<T>::as_kind(value), &self.hasher)
         }
 
         /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped.
@@ -198,7 +229,7 @@ macro_rules! interning_methods {
         #[track_caller]
         pub fn intern_batch<'value, $($T)?>(
             &self,
-            values: impl IntoIterator<Item = &'value T>,
+            values: impl IntoIterator<Item = &'value $Item>,
             each: impl FnMut(Id<T>),
         ) where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
             or_panic(self.try_intern_batch(values, each));
@@ -212,10 +243,10 @@ macro_rules! interning_methods {
         #[inline(always)]
         pub fn try_intern_batch<'value, $($T)?>(
             &self,
-            values: impl IntoIterator<Item = &'value T>,
+            values: impl IntoIterator<Item = &'value $Item>,
             each: impl FnMut(Id<T>),
         ) -> Result<(), CapacityError> where $($T: ?Sized + $Bound,)? T: InternClone + 'value {
-            self.view().intern_batch(values.into_iter(), &self.hasher, each)
+            self.view().intern_batch(values.into_iter().map(AsKind::<T>::as_kind), &self.hasher, each)
         }
     };
 }
@@ -269,4 +300,6 @@ macro_rules! header_methods {
     };
 }
 
-pub(crate) use {header_methods, interning_methods, list_methods, reading_methods};
+pub(crate) use {
+    header_methods, index_impls, interning_methods, list_methods, lookup_methods, reading_methods,
+};

@@ -38,7 +38,7 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
 impl<S: BuildHasher> Context<S> {
     /// As [`Interner::count_owned_memory`], for the values of `T`. Scopes over this context inherit it.
     pub fn count_owned_memory<T: ?Sized + Kind>(&mut self, owned_bytes: fn(&T) -> usize) {
-        self.kinds.count_owned(owned_bytes);
+        self.values.kinds.count_owned(owned_bytes);
     }
 
     /// As [`Interner::recount_owned_memory`], for a value of `T`.

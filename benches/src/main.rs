@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::Parser;
 use uniquer_harness::memory::CountingAllocator;
 use uniquer_harness::plan::{Plan, Suite};
@@ -138,12 +139,16 @@ fn publish(results: &Results, report: &Report) -> Result<()> {
     let Report {
         summary, tables, ..
     } = report;
-    let body = format!("\n{setup}\n![The headline ratios](benchmarks/headline.svg)\n\n{summary}");
+    let body = format!("\n{setup}\n![The headline ratios][chart]\n\n{summary}");
     let cells = format!(
         "# Every cell\n\nThe benchmark's `--publish` writes this page. [Benchmarks](../benchmarks.md) gives the method.\n\n{}",
         tables.replace("### ", "## ")
     );
     write(&path.with_extension("").join("cells.md"), &cells)?;
+    // rustdoc copies no images, so its pages carry the chart in its address.
+    let chart = BASE64_STANDARD.encode(&report.chart);
+    let address = format!("data:image/svg+xml;base64,{chart}\n");
+    write(&path.with_extension("").join("headline.url"), &address)?;
     write(
         &path,
         &format!("{before}{REPORT_START}{body}{REPORT_END}{after}"),

@@ -1,18 +1,16 @@
 //! A frozen base, and the scopes that are layered over it.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
-use core::hash::{BuildHasher, Hash};
-use core::ops::Index;
+use core::hash::BuildHasher;
+use core::ops::Deref;
 
-use equivalent::Equivalent;
-
-use super::Context;
 #[cfg(feature = "std")]
 use super::threading::Threads;
-use crate::engine::{FrozenKinds, Kinds, Owner, Table};
-use crate::methods::reading_methods;
-use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, KindUsage};
+use super::{Context, ContextReader};
+use crate::engine::{FrozenKinds, Kinds, Owner};
+use crate::{DefaultHashBuilder, Id, Kind, KindUsage};
 
 /// A context that can no longer intern, and so can be the base of many scopes at once.
 ///
@@ -24,21 +22,21 @@ use crate::{DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, 
 /// use uniquer::Context;
 ///
 /// let cx = Context::new();
-/// let keyword = cx.intern("fn");
+/// let keyword = cx.intern_str("fn");
 /// let base = cx.freeze();
 ///
 /// let scope = base.scope();
-/// assert_eq!(scope.intern("fn"), keyword);
-/// let name = scope.intern("main");
+/// assert_eq!(scope.intern_str("fn"), keyword);
+/// let name = scope.intern_str("main");
 /// drop(scope);
 ///
-/// assert_eq!(base.get("main"), None);
+/// assert_eq!(base.get_str("main"), None);
 /// assert!(base.scope().resolve(name).is_err());
 /// ```
 #[derive(Clone)]
 pub struct FrozenContext<S = DefaultHashBuilder> {
     pub(crate) kinds: FrozenKinds,
-    hasher: S,
+    values: Arc<ContextReader<S>>,
     #[cfg(feature = "std")]
     threads: Threads,
     locking: bool,
@@ -47,10 +45,13 @@ pub struct FrozenContext<S = DefaultHashBuilder> {
 impl<S: BuildHasher> Context<S> {
     /// Turns this context into a base for scopes. Its handles stay valid.
     pub fn freeze(self) -> FrozenContext<S> {
+        let ContextReader { kinds, hasher } = self.values;
+        let (locking, frozen) = (kinds.is_locking(), kinds.freeze());
+        let kinds = frozen.window();
         FrozenContext {
-            locking: self.kinds.is_locking(),
-            kinds: self.kinds.freeze(),
-            hasher: self.hasher,
+            locking,
+            kinds: frozen,
+            values: Arc::new(ContextReader { kinds, hasher }),
             #[cfg(feature = "std")]
             threads: self.threads,
         }
@@ -75,14 +76,14 @@ impl<S: BuildHasher> FrozenContext<S> {
         S: Clone,
     {
         Context {
-            kinds: Kinds::new(self.locking, Some(self.kinds.clone())),
-            hasher: self.hasher.clone(),
+            values: ContextReader {
+                kinds: Kinds::new(self.locking, Some(self.kinds.clone())),
+                hasher: self.hasher.clone(),
+            },
             #[cfg(feature = "std")]
             threads: self.threads.clone(),
         }
     }
-
-    reading_methods!(T: Kind);
 
     /// As [`Context::usage`].
     pub fn usage(&self) -> Vec<KindUsage> {
@@ -93,28 +94,14 @@ impl<S: BuildHasher> FrozenContext<S> {
     pub fn memory_usage(&self) -> usize {
         self.kinds.arena().used()
     }
-
-    #[inline(always)]
-    fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        self.kinds.table()
-    }
-
-    #[inline(always)]
-    fn lookup<T: ?Sized + Kind>(
-        &self,
-        key: &(impl ?Sized + Hash + Equivalent<T>),
-    ) -> Option<Entry<'_, T>> {
-        self.kinds.get(key, &self.hasher)
-    }
 }
 
-impl<T: ?Sized + Kind, S: BuildHasher> Index<Id<T>> for FrozenContext<S> {
-    type Output = T;
+impl<S> Deref for FrozenContext<S> {
+    type Target = ContextReader<S>;
 
-    #[inline]
-    #[track_caller]
-    fn index(&self, id: Id<T>) -> &T {
-        Interned::get(self.interned(id))
+    #[inline(always)]
+    fn deref(&self) -> &ContextReader<S> {
+        &self.values
     }
 }
 

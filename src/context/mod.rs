@@ -6,34 +6,40 @@ mod locking;
 mod parallel;
 #[cfg(feature = "std")]
 mod pool;
+mod reader;
 #[cfg(feature = "std")]
 mod threading;
 
 use alloc::vec::Vec;
 use core::fmt;
 use core::hash::{BuildHasher, Hash};
-use core::ops::Index;
+use core::ops::Deref;
 
 use equivalent::Equivalent;
 
 pub use self::frozen::FrozenContext;
 pub use self::locking::Threading;
+pub use self::reader::ContextReader;
 #[cfg(feature = "std")]
 use self::threading::Threads;
 #[cfg(feature = "std")]
-pub use self::{pool::ThreadPool, threading::ThreadingError};
-use crate::engine::{Kinds, Owner, Table, View};
+pub use self::{
+    pool::{ThreadPool, new_thread_pool, shared_thread_pool},
+    threading::ThreadingError,
+};
+use crate::engine::{Kinds, Owner, View};
 use crate::error::or_panic;
-use crate::methods::{header_methods, interning_methods, list_methods, reading_methods};
+use crate::methods::{header_methods, interning_methods, list_methods};
 use crate::{
-    CapacityError, DefaultHashBuilder, Entry, ForeignHandle, HeaderSlice, Id, InternClone,
-    Interned, Iter, Kind, KindUsage, Source,
+    AsKind, CapacityError, DefaultHashBuilder, Entry, HeaderSlice, Id, InternClone, Interned, Kind,
+    KindUsage, Source,
 };
 
 /// Interns values of any type: one table for each, made on first use.
 ///
 /// It has the calls of an [`Interner`](crate::Interner), each generic over the value's type, and
-/// adds a thread pool and [scopes](Self::freeze).
+/// adds a thread pool and [scopes](Self::freeze). Text and slices have calls of their own, which coerce
+/// their argument; [`AsKind`] tells why.
 ///
 /// ```
 /// use uniquer::{Context, Id, Threading};
@@ -43,7 +49,7 @@ use crate::{
 ///
 /// let cx = Context::with_threading(Threading::Disabled);
 /// let int = cx.intern(&Ty::Int(32));
-/// let args = cx.intern(&[int, int][..]);
+/// let args = cx.intern_slice(&[int, int]);
 /// let add = cx.intern(&Ty::Fn(args, int));
 ///
 /// cx.enable_thread_safe_locking();
@@ -51,8 +57,7 @@ use crate::{
 /// assert_eq!(cx.len::<Ty>(), 2);
 /// ```
 pub struct Context<S = DefaultHashBuilder> {
-    pub(crate) kinds: Kinds,
-    pub(crate) hasher: S,
+    pub(crate) values: ContextReader<S>,
     #[cfg(feature = "std")]
     threads: Threads,
 }
@@ -75,22 +80,43 @@ impl<S: BuildHasher> Context<S> {
     /// An empty context that hashes with `hasher`.
     pub fn with_threading_and_hasher(threading: Threading, hasher: S) -> Self {
         Self {
-            kinds: Kinds::new(threading == Threading::Enabled, None),
-            hasher,
+            values: ContextReader {
+                kinds: Kinds::new(threading == Threading::Enabled, None),
+                hasher,
+            },
             #[cfg(feature = "std")]
             threads: Threads::new(threading),
         }
     }
 
-    interning_methods!(T: Kind);
+    /// The handle of `text`, which is copied in if it is new. A `&String` or a `&&str` coerces.
+    ///
+    /// # Panics
+    /// Where `try_intern::<str>` gives an error.
+    #[inline]
+    #[track_caller]
+    pub fn intern_str(&self, text: &str) -> Id<str> {
+        self.intern(text)
+    }
+
+    /// The handle of `items`, which are copied in if the slice is new. An array or a `Vec` coerces.
+    ///
+    /// # Panics
+    /// Where `try_intern::<[_]>` gives an error.
+    #[inline]
+    #[track_caller]
+    pub fn intern_slice<I: Kind + Clone>(&self, items: &[I]) -> Id<[I]> {
+        self.intern(items)
+    }
+
+    interning_methods!(impl ?Sized + AsKind<T>, impl ?Sized + AsKind<T> + 'value, T: Kind);
     list_methods!([I: Kind,]);
     header_methods!([H: Kind, I: Kind + Clone]);
-    reading_methods!(T: Kind);
 
     /// Drops every value and frees their memory. Earlier handles are refused from now on, except
     /// those of a scope's base. The threading state and the memory limit stay.
     pub fn clear(&mut self) {
-        self.kinds.clear();
+        self.values.kinds.clear();
     }
 
     /// The entries and bytes of each kind, by name. A scope reports only what it added.
@@ -106,20 +132,7 @@ impl<S: BuildHasher> Context<S> {
     /// Limits all kinds together, as [`Interner::set_memory_limit`](crate::Interner::set_memory_limit)
     /// limits one. A scope starts with no limit, and its base does not count towards one.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
-        self.kinds.set_memory_limit(bytes);
-    }
-
-    #[inline(always)]
-    fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
-        self.kinds.table()
-    }
-
-    #[inline(always)]
-    fn lookup<T: ?Sized + Kind>(
-        &self,
-        key: &(impl ?Sized + Hash + Equivalent<T>),
-    ) -> Option<Entry<'_, T>> {
-        self.kinds.get(key, &self.hasher)
+        self.values.kinds.set_memory_limit(bytes);
     }
 
     #[inline(always)]
@@ -129,7 +142,7 @@ impl<S: BuildHasher> Context<S> {
 
     #[inline(always)]
     fn view_mut<T: ?Sized + Kind>(&mut self) -> (View<'_, T, Kinds, true>, &S) {
-        (self.kinds.view_mut(), &self.hasher)
+        (self.values.kinds.view_mut(), &self.values.hasher)
     }
 }
 
@@ -139,13 +152,12 @@ impl<S: BuildHasher + Default> Default for Context<S> {
     }
 }
 
-impl<T: ?Sized + Kind, S: BuildHasher> Index<Id<T>> for Context<S> {
-    type Output = T;
+impl<S> Deref for Context<S> {
+    type Target = ContextReader<S>;
 
-    #[inline]
-    #[track_caller]
-    fn index(&self, id: Id<T>) -> &T {
-        Interned::get(self.interned(id))
+    #[inline(always)]
+    fn deref(&self) -> &ContextReader<S> {
+        &self.values
     }
 }
 

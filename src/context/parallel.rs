@@ -70,7 +70,7 @@ impl Restriction {
 /// use uniquer::Context;
 ///
 /// let cx = Context::new();
-/// let ids = cx.parallel_map(&["x", "y", "x"], |&name| cx.intern(name));
+/// let ids = cx.parallel_map(&["x", "y", "x"], |&name| cx.intern_str(name));
 /// assert_eq!((ids[0], &cx[ids[1]]), (ids[2], "y"));
 ///
 /// let numbers = cx.try_parallel_map(&["1", "two", "three"], |&text| {

@@ -2,10 +2,10 @@
 
 use alloc::sync::Arc;
 use core::error::Error;
-use core::fmt;
+use core::{fmt, mem};
 
 use super::parallel::Restriction;
-use super::pool::{self, ThreadPool};
+use super::pool::{ThreadPool, new_thread_pool};
 use super::{Context, Threading};
 use crate::engine::Owner;
 use crate::engine::sync::point;
@@ -38,6 +38,8 @@ struct Pools {
     active: Option<Arc<dyn ThreadPool>>,
     /// The caller's, which outlasts a disable.
     external: Option<Arc<dyn ThreadPool>>,
+    /// The size of the owned pool, or 0 for a thread for each core.
+    owned_threads: usize,
 }
 
 /// The multithreading switch. A clone starts in the same state and shares the pool.
@@ -54,8 +56,9 @@ impl Threads {
     pub(super) fn new(threading: Threading) -> Self {
         Self {
             pools: Mutex::new(Pools {
-                active: (threading == Threading::Enabled).then(pool::owned),
+                active: (threading == Threading::Enabled).then(|| new_thread_pool(0)),
                 external: None,
+                owned_threads: 0,
             }),
             forced_off: threading == Threading::ForcedOff,
             restriction: Restriction::of_this_copy(),
@@ -78,6 +81,19 @@ impl Clone for Threads {
     }
 }
 
+impl Context {
+    /// An empty context with multithreading enabled on `pool`, such as the
+    /// [shared one](crate::shared_thread_pool).
+    #[must_use]
+    pub fn with_thread_pool(pool: Arc<dyn ThreadPool>) -> Self {
+        let cx = Self::new();
+        let mut pools = lock(&cx.threads.pools);
+        (pools.active, pools.external) = (Some(Arc::clone(&pool)), Some(pool));
+        drop(pools);
+        cx
+    }
+}
+
 /// # Threading
 ///
 /// *Locking* sends new values to the lock-free trie instead of a plain map. *Multithreading* lets
@@ -88,11 +104,11 @@ impl Clone for Threads {
 /// use uniquer::{Context, Threading};
 ///
 /// let cx = Context::with_threading(Threading::Disabled);
-/// let main = cx.intern("main");
+/// let main = cx.intern_str("main");
 ///
 /// cx.enable_multithreading();
 /// assert!(cx.is_thread_safe_locking_enabled());
-/// cx.parallel_for(0..8, |_| assert_eq!(cx.intern("main"), main));
+/// cx.parallel_for(0..8, |_| assert_eq!(cx.intern_str("main"), main));
 ///
 /// cx.disable_multithreading();
 /// assert_eq!((cx.is_thread_safe_locking_enabled(), cx.num_threads()), (false, 1));
@@ -101,13 +117,27 @@ impl<S> Context<S> {
     /// Turns locking and multithreading on, unless the context is [`Threading::ForcedOff`].
     ///
     /// The pool is the one last given to [`set_thread_pool`](Self::set_thread_pool), or else a new
-    /// one with a thread for each core, which starts on first use. Without the `rayon` feature, or
-    /// where threads cannot start, that one runs its work on the calling thread.
+    /// one of the context's own, from [`new_thread_pool`].
     pub fn enable_multithreading(&self) {
         let mut pools = lock(&self.threads.pools);
         if !self.threads.forced_off && pools.active.is_none() {
             self.kinds.set_locking(true);
-            pools.active = Some(pools.external.clone().unwrap_or_else(pool::owned));
+            let owned = || new_thread_pool(pools.owned_threads);
+            pools.active = Some(pools.external.clone().unwrap_or_else(owned));
+        }
+    }
+
+    /// Gives the context's own pool `threads` threads, or for 0 one for each core, as for a flag `-j`.
+    ///
+    /// If that pool is in use, a new one takes its place, and running helpers finish on the old. This
+    /// changes neither switch, nor a pool that was given to [`set_thread_pool`](Self::set_thread_pool).
+    pub fn set_num_threads(&self, threads: usize) {
+        let mut pools = lock(&self.threads.pools);
+        let is_changed = mem::replace(&mut pools.owned_threads, threads) != threads;
+        if is_changed && pools.active.is_some() && pools.external.is_none() {
+            let retired = pools.active.replace(new_thread_pool(threads));
+            drop(pools);
+            drop(retired);
         }
     }
 

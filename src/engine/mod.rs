@@ -24,10 +24,9 @@ mod trie;
 
 pub(crate) use hash::same_items;
 pub use hash::{DefaultHashBuilder, DefaultHasher};
-#[cfg(feature = "serde")]
 pub(crate) use index::on_one_seat;
 pub(crate) use owner::{FrozenKinds, Kinds, Lineage, Reader, Single};
 pub use owner::{Kind, KindUsage};
-pub use store::{HeaderSlice, InternClone, Internable, Source};
-pub use table::{Entry, Id, Interned};
+pub use store::{HeaderSlice, InternClone, Internable, Source, Storable};
+pub use table::{Entry, Id, Interned, RawIndex, ShortId};
 pub(crate) use table::{Owner, Table, View, intern_items};

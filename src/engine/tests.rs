@@ -132,7 +132,7 @@ fn a_repeated_stamp_gives_a_whole_entry_or_none() {
             Single::<str>::new(0, locking),
             Single::<str>::new(0, locking),
         );
-        let stamp = small.table().stamp();
+        let stamp = small.raw_table().issuers().next().unwrap().stamp;
         for number in 0..3000 {
             if number < 40 {
                 intern(small.view(), &"é".repeat(number * 10)).unwrap();

@@ -1,28 +1,35 @@
 //! Saving symbols and their tables.
 
 use std::fmt;
+use std::vec::Vec;
 
-use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, Visitor};
 use serde::{Serialize, Serializer};
 
-use crate::symbol::support::RawSymbol;
-use crate::{Interner, OwnedSymbolType, SymbolTable, SymbolType};
+use super::read_index;
+use super::value::Loadable;
+use crate::{Interner, OwnedSymbolType, SymbolTable, SymbolText, SymbolType};
 
 /// Saves the table as an interner of strings.
-impl<K: SymbolType> Serialize for SymbolTable<K> {
+impl<K: SymbolType<T>, T: ?Sized + SymbolText + Serialize> Serialize for SymbolTable<K, T> {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
         self.interner().serialize(serializer)
     }
 }
 
 /// Loads a table, unless it was saved with other keywords than `K` has now.
-impl<'de, K: OwnedSymbolType> Deserialize<'de> for SymbolTable<K> {
+impl<'de, K, T> Deserialize<'de> for SymbolTable<K, T>
+where
+    K: OwnedSymbolType<T>,
+    T: ?Sized + SymbolText + Loadable<'de>,
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let texts = Interner::<str>::deserialize(deserializer)?;
+        let texts = Interner::<T>::deserialize(deserializer)?;
         for (index, &keyword) in (0..).zip(K::KEYWORDS) {
             if texts.value_at(index) != Some(keyword) {
+                let keyword = fmt::from_fn(|f| keyword.fmt_quoted(f));
                 return Err(Error::custom(format_args!(
-                    "the table was saved with other keywords: index {index} is not {keyword:?}"
+                    "the table was saved with other keywords: index {index} is not {keyword}"
                 )));
             }
         }
@@ -31,29 +38,27 @@ impl<'de, K: OwnedSymbolType> Deserialize<'de> for SymbolTable<K> {
 }
 
 /// Reads a text and interns it in `table`.
-pub fn load_text<'de, K: SymbolType, D: Deserializer<'de>>(
-    table: &SymbolTable<K>,
+pub fn load_text<'de, K: SymbolType<T>, T: ?Sized + SymbolText, D: Deserializer<'de>>(
+    table: &SymbolTable<K, T>,
     deserializer: D,
 ) -> Result<K, D::Error> {
-    deserializer.deserialize_str(TextVisitor(table))
-}
-
-/// Reads an index, which only its table can check.
-pub fn load_index<'de, K: SymbolType, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<K, D::Error> {
-    match u32::deserialize(deserializer)? {
-        u32::MAX => Err(Error::invalid_value(
-            Unexpected::Unsigned(u32::MAX.into()),
-            &"a symbol's index",
-        )),
-        index => Ok(K::from_raw(RawSymbol::new(index))),
+    let visitor = TextVisitor(table);
+    if T::IS_UTF8 {
+        return deserializer.deserialize_str(visitor);
     }
+    visitor.visit_bytes(&Vec::deserialize(deserializer)?)
 }
 
-struct TextVisitor<'a, K>(&'a SymbolTable<K>);
+/// Reads the symbol of an `owned` type.
+pub fn load_index<'de, K: SymbolType<T>, T: ?Sized + SymbolText, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<K, D::Error> {
+    read_index::<T, D>(deserializer).map(|short| K::from_raw(short.raw))
+}
 
-impl<K: SymbolType> Visitor<'_> for TextVisitor<'_, K> {
+struct TextVisitor<'a, K, T: ?Sized>(&'a SymbolTable<K, T>);
+
+impl<K: SymbolType<T>, T: ?Sized + SymbolText> Visitor<'_> for TextVisitor<'_, K, T> {
     type Value = K;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -61,12 +66,13 @@ impl<K: SymbolType> Visitor<'_> for TextVisitor<'_, K> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<K, E> {
-        self.0.try_intern(text).map_err(E::custom)
+        self.visit_bytes(text.as_bytes())
     }
 
     /// Some binary formats do not tell text from bytes.
     fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<K, E> {
-        self.visit_str(str::from_utf8(bytes).map_err(E::custom)?)
+        let text = T::from_bytes(bytes).map_err(E::custom)?;
+        self.0.try_intern(text).map_err(E::custom)
     }
 }
 
@@ -74,20 +80,21 @@ impl<K: SymbolType> Visitor<'_> for TextVisitor<'_, K> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __symbol_serde {
-    (global $name:ident) => {
-        $crate::__symbol_serde!($name, as_str, load_text($name::table()));
+    (global $name:ident, $text:ty) => {
+        $crate::__symbol_serde!($name, |symbol| &**symbol, load_text(__TABLE.get()));
     };
-    (owned $name:ident) => {
-        $crate::__symbol_serde!($name, index, load_index());
+    (owned $name:ident, $text:ty) => {
+        $crate::__symbol_serde!($name, |symbol| &symbol.0.index(), load_index());
     };
-    ($other:ident $name:ident) => {};
-    ($name:ident, $saved_form:ident, $load:ident($($table:expr)?)) => {
+    ($other:ident $name:ident, $text:ty) => {};
+    ($name:ident, |$symbol:ident| $saved:expr, $load:ident($($table:expr)?)) => {
         impl $crate::__symbol::serde::Serialize for $name {
             fn serialize<__W: $crate::__symbol::serde::Serializer>(
                 &self,
                 serializer: __W,
             ) -> ::core::result::Result<__W::Ok, __W::Error> {
-                $crate::__symbol::serde::Serialize::serialize(&self.$saved_form(), serializer)
+                let $symbol = self;
+                $crate::__symbol::serde::Serialize::serialize($saved, serializer)
             }
         }
 

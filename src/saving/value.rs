@@ -2,7 +2,9 @@
 
 use alloc::string::String;
 use alloc::vec::Vec;
+use std::ffi::{CStr, CString};
 use std::hash::Hash;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -25,13 +27,22 @@ impl<'de, T: Hash + Eq + Deserialize<'de>> Loadable<'de> for T {
     }
 }
 
-impl Loadable<'_> for str {
-    type Owned = String;
+macro_rules! loadable_strings {
+    ($($string:ty: $owned:ty),*) => {$(
+        impl Loadable<'_> for $string {
+            type Owned = $owned;
 
-    fn parts(text: String) -> impl Parts<str> {
-        Whole(text)
-    }
+            fn parts(text: $owned) -> impl Parts<Self> {
+                Whole(text)
+            }
+        }
+    )*};
 }
+
+loadable_strings!(str: String, CStr: CString, Path: PathBuf);
+// serde has no form for it elsewhere.
+#[cfg(any(unix, windows))]
+loadable_strings!(std::ffi::OsStr: std::ffi::OsString);
 
 impl<'de, I: Hash + Eq + Deserialize<'de>> Loadable<'de> for [I] {
     type Owned = Vec<I>;

@@ -24,7 +24,7 @@ const SPARE_ENTRIES: usize = 4;
 ///
 /// let base = Context::new().freeze();
 /// let (mut ours, theirs) = (base.scope(), base.scope());
-/// let (name, other) = (ours.intern("x"), theirs.intern("y"));
+/// let (name, other) = (ours.intern_str("x"), theirs.intern_str("y"));
 /// assert_eq!(name.index(), other.index());
 ///
 /// let mut uses = IdMap::new(&ours);
@@ -33,7 +33,7 @@ const SPARE_ENTRIES: usize = 4;
 /// assert!(uses.try_insert(other, 5).is_err());
 ///
 /// ours.collect(&mut uses);
-/// assert_eq!(uses[ours.intern("x")], 1);
+/// assert_eq!(uses[ours.intern_str("x")], 1);
 /// ```
 pub struct IdMap<T: ?Sized, V> {
     owner: Lineage,

@@ -1,10 +1,11 @@
-//! The `symbols!` macro.
+//! The `symbols!` macro: its syntax, and the constants that it declares.
 
 /// Declares a symbol type: a string handle of 4 bytes, also inside an `Option`, whose keywords are
 /// constants.
 ///
 /// Keywords have the indices 0, 1, 2… in declaration order, and sort in that order before every
-/// other symbol. So they work in `match` patterns and in range tests.
+/// other symbol. So they work in `match` patterns and in range tests. A bare name is its own text, and
+/// a keyword or the whole type may be under `#[cfg]`.
 ///
 /// ```
 /// uniquer::symbols! {
@@ -14,31 +15,102 @@
 ///         IF = "if",
 ///         WHILE = "while",
 ///         ELSE = "else",
+///         main,
+///         #[cfg(windows)]
+///         stdcall,
 ///     }
 /// }
 ///
 /// let describe = |text| match Word::new(text) {
 ///     Word::FN => "item",
 ///     word if (Word::IF..=Word::ELSE).contains(&word) => "control flow",
+///     Word::main => "entry point",
 ///     _ => "name",
 /// };
-/// assert_eq!(["fn", "while", "main"].map(describe), ["item", "control flow", "name"]);
-/// assert_eq!((Word::IF.index(), Word::IF.as_str()), (1, "if"));
+/// assert_eq!(["fn", "while", "x"].map(describe), ["item", "control flow", "name"]);
+/// assert_eq!((Word::IF.index(), Word::main.as_str()), (1, "main"));
 /// ```
 ///
 /// | | `global` | `owned` |
 /// |---|---|---|
 /// | Table | One for the process, made on first use without a lock, never freed | Any number of [`SymbolTable`](crate::SymbolTable)s |
-/// | From text | `Word::new(text)`, `Word::get(text)`, `From<&str>` | `table.intern(text)`, `table.get(text)` |
-/// | To text | `as_str()`, `Display`, `AsRef<str>` | `table[word]` |
+/// | From text | `Word::new(text)`, `Word::get(text)`, `From`, `FromStr`, `Default` | `table.intern(text)`, `table.get(text)` |
+/// | To text | `as_str()`, `Deref`, `Display`, `AsRef`, `Into<String>`, `==` with any string | `table[word]` |
 /// | From an index | `Word::from_index(index)` | `table.symbol_at(index)` |
 /// | Order after the keywords | By text | By index |
 /// | Saved as, with the `serde` feature | Its text | Its index, beside its table |
 ///
 /// Both have `index()`, `is_keyword()` and `keywords()`. [`Symbol`](crate::Symbol) is a `global`
-/// type without keywords, and shows all that is generated.
+/// type without keywords, and shows all that is generated. A keyword with the name of one of those
+/// functions takes its place; [`SymbolType`](crate::SymbolType) and
+/// [`GlobalSymbolType`](crate::GlobalSymbolType) still lead to the index and the table.
 ///
-/// A text that appears twice does not compile:
+/// # Modules of constants
+///
+/// Keywords can stand in modules, from which they can be imported. The macro is then called outside any
+/// function. With `#[own(Debug)]` you implement `Debug` yourself.
+///
+/// ```
+/// uniquer::symbols! {
+///     #[own(Debug)]
+///     pub struct Word: global {
+///         pub mod kw { Fn = "fn", Let = "let" }
+///         pub mod sym { new, get, r#box }
+///     }
+/// }
+///
+/// impl std::fmt::Debug for Word {
+///     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+///         write!(f, "`{self}`")
+///     }
+/// }
+///
+/// fn main() {
+///     use kw::*;
+///     assert_eq!([Word::new("let"), Word::new("box")], [Let, sym::r#box]);
+///     assert_eq!(format!("{:?}", sym::new), "`new`");
+/// }
+/// ```
+///
+/// # Byte strings
+///
+/// With `[u8]` after `global` or `owned`, the text is any bytes. `as_bytes()` takes the place of
+/// `as_str()`, and the table is a `SymbolTable<Magic, [u8]>`.
+///
+/// ```
+/// uniquer::symbols! {
+///     struct Magic: global [u8] { WASM = b"\0asm", JPEG = b"\xFF\xD8" }
+/// }
+///
+/// assert_eq!(Magic::new(&[0xFF, 0xD8]), Magic::JPEG);
+/// assert_eq!(Magic::WASM.as_bytes()[1..], *b"asm");
+/// ```
+///
+/// # Constants of another crate
+///
+/// A crate that builds on yours can continue your list. Its module gets a constant `KEYWORDS`, which
+/// it must add to the table before anything is interned there. Until then its constants name nothing,
+/// or other texts. A table takes one such list.
+///
+/// ```
+/// mod host {
+///     uniquer::symbols! { pub struct Word: global { FN = "fn" } }
+/// }
+///
+/// uniquer::symbols! {
+///     pub mod lint extends host::Word { unwrap, expect }
+/// }
+///
+/// fn main() -> Result<(), uniquer::TableInUse> {
+///     host::Word::add_keywords(lint::KEYWORDS)?;
+///     assert!(matches!(host::Word::new("expect"), lint::expect));
+///     Ok(())
+/// }
+/// ```
+///
+/// # What does not compile
+///
+/// A text that appears twice, also in a host's list and one that continues it:
 ///
 /// ```compile_fail,E0080
 /// uniquer::symbols! {
@@ -46,7 +118,7 @@
 /// }
 /// ```
 ///
-/// Nor does a second table for a `global` type:
+/// A second table for a `global` type:
 ///
 /// ```compile_fail,E0277
 /// let table: uniquer::SymbolTable<uniquer::Symbol> = Default::default();
@@ -54,218 +126,173 @@
 #[macro_export]
 macro_rules! symbols {
     ($(
-        $(#[$attribute:meta])*
-        $visibility:vis struct $name:ident: $table:ident {
-            $($(#[doc = $doc:expr])* $keyword:ident = $text:literal),* $(,)?
-        }
+        $(#[$($attribute:tt)*])*
+        $visibility:vis struct $name:ident: $table:ident $([$item:ident])? { $($keywords:tt)* }
     )+) => {$(
-        $(#[$attribute])*
-        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-        $visibility struct $name($crate::__symbol::RawSymbol);
-
-        const _: () = {
-            #[allow(dead_code, non_camel_case_types, clippy::upper_case_acronyms)]
-            enum __Position { $($keyword),* }
-
-            const __TEXTS: &[&::core::primitive::str] = &[$($text),*];
-
-            if let ::core::option::Option::Some(position) =
-                $crate::__symbol::find_duplicate::<{ 2 * __TEXTS.len() + 1 }>(__TEXTS)
-            {
-                let messages: &[&::core::primitive::str] = &[$(
-                    ::core::concat!("the keyword ", ::core::stringify!($text), " is declared twice")
-                ),*];
-                ::core::panic!("{}", messages[position]);
-            }
-
-            #[allow(dead_code, non_upper_case_globals)]
-            impl $name {
-                $(
-                    $(#[doc = $doc])*
-                    #[doc = ""]
-                    #[doc = ::core::concat!("The keyword ``", ::core::stringify!($text), "``.")]
-                    pub const $keyword: Self =
-                        Self($crate::__symbol::RawSymbol::new(__Position::$keyword as u32));
-                )*
-
-                /// The keywords, in declaration order.
-                #[must_use]
-                pub const fn keywords() -> &'static [Self] {
-                    &[$(Self::$keyword),*]
-                }
-
-                /// Whether this is one of the declared keywords.
-                #[inline]
-                #[must_use]
-                pub const fn is_keyword(self) -> bool {
-                    (self.index() as usize) < __TEXTS.len()
-                }
-
-                /// A compact number for side tables. After the keywords, it depends on the order
-                /// of interning.
-                #[inline]
-                #[must_use]
-                pub const fn index(self) -> u32 {
-                    self.0.index()
-                }
-            }
-
-            impl $crate::SymbolType for $name {
-                const KEYWORDS: &'static [&'static ::core::primitive::str] = __TEXTS;
-
-                #[inline]
-                fn from_raw(raw: $crate::__symbol::RawSymbol) -> Self {
-                    Self(raw)
-                }
-
-                #[inline]
-                fn raw(self) -> $crate::__symbol::RawSymbol {
-                    self.0
-                }
-            }
-
-            impl ::core::cmp::PartialOrd for $name {
-                #[inline]
-                fn partial_cmp(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
-                    ::core::option::Option::Some(::core::cmp::Ord::cmp(self, other))
-                }
-            }
-
-            impl $crate::Trace for $name {
-                $crate::__trace_leaf!(::core::concat!(
-                    ::core::stringify!($table),
-                    " ",
-                    ::core::stringify!($name)
-                ));
-            }
-
-            $crate::__symbol_table!($table $name);
-            $crate::__symbol_serde!($table $name);
-        };
+        $crate::__symbol_attributes!(
+            [$([$($attribute)*])*] [] [Debug]
+            $visibility struct $name: $table [$($item)?] { $($keywords)* }
+        );
     )+};
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis mod $module:ident extends $host:ty {
+            $($(#[$keyword_attribute:meta])* $keyword:ident $(= $text:literal)?),* $(,)?
+        }
+    ) => {
+        $(#[$attribute])*
+        $visibility mod $module {
+            // The host's type is named as it is beside this module.
+            #[allow(unused_imports, clippy::wildcard_imports)]
+            use super::*;
+
+            $crate::__symbol_constants!(
+                $host, <$host>::__KEYWORDS.len() as u32,
+                $($(#[$keyword_attribute])* $keyword $(= $text)?),*
+            );
+
+            /// These keywords, to be added to a table before anything is interned there.
+            #[allow(unused_doc_comments)]
+            pub const KEYWORDS: $crate::ExtraKeywords<$host> = {
+                const OWN: $crate::__symbol::Texts =
+                    &[$($(#[$keyword_attribute])* $crate::__symbol_text!($keyword $($text)?)),*];
+                const LEN: usize = <$host>::__KEYWORDS.len() + OWN.len();
+                $crate::__symbol::join::<LEN, { 2 * LEN + 1 }>(
+                    &[("", <$host>::__KEYWORDS), ("", OWN)],
+                    <$host>::__IS_TEXT,
+                );
+                $crate::__symbol::extra_keywords(OWN)
+            };
+        }
+    };
 }
 
-/// The part of a symbol type that depends on who owns its table.
+/// Sorts a type's attributes: `cfg` goes around everything, `own` is ours, and the rest stay on the type.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __symbol_table {
-    (global $name:ident) => {
-        static __TABLE: $crate::__symbol::GlobalTable<$name> =
-            $crate::__symbol::GlobalTable::empty();
+macro_rules! __symbol_attributes {
+    ([[cfg $condition:tt] $($rest:tt)*] $($others:tt)*) => {
+        #[cfg $condition]
+        $crate::__symbol_attributes!([$($rest)*] $($others)*);
+    };
+    ([[own(Debug)] $($rest:tt)*] $kept:tt $debug:tt $($item:tt)*) => {
+        $crate::__symbol_attributes!([$($rest)*] $kept [] $($item)*);
+    };
+    // Four lines at a time keep long documentation from the recursion limit.
+    (
+        [[doc $($a:tt)*] [doc $($b:tt)*] [doc $($c:tt)*] [doc $($d:tt)*] $($rest:tt)*]
+        [$($kept:tt)*] $($others:tt)*
+    ) => {
+        $crate::__symbol_attributes!(
+            [$($rest)*] [$($kept)* #[doc $($a)*] #[doc $($b)*] #[doc $($c)*] #[doc $($d)*]] $($others)*
+        );
+    };
+    ([$first:tt $($rest:tt)*] [$($kept:tt)*] $($others:tt)*) => {
+        $crate::__symbol_attributes!([$($rest)*] [$($kept)* #$first] $($others)*);
+    };
+    (
+        [] [$($attributes:tt)*] $debug:tt
+        $visibility:vis struct $name:ident: $table:ident $item:tt $keywords:tt
+    ) => {
+        $($attributes)*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        $visibility struct $name($crate::__symbol::RawIndex);
 
+        $crate::__symbol_keywords!($name $keywords $table $item $debug);
+    };
+}
+
+/// Declares the constants of a type's own keywords, in modules or on the type, and then the rest of it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __symbol_keywords {
+    ($name:ident {$(
+        $(#[$attribute:meta])*
+        $visibility:vis mod $module:ident {
+            $($(#[$keyword_attribute:meta])* $keyword:ident $(= $text:literal)?),* $(,)?
+        }
+    )+} $($rest:tt)*) => {
+        $(
+            $(#[$attribute])*
+            $visibility mod $module {
+                $crate::__symbol_constants!(
+                    super::$name,
+                    $crate::__symbol::start_of(super::$name::__GROUPS, ::core::stringify!($module)),
+                    $($(#[$keyword_attribute])* $keyword $(= $text)?),*
+                );
+            }
+        )+
+
+        $crate::__symbol_type!($name [] [$(
+            $(#[$attribute])*
+            (
+                ::core::stringify!($module),
+                &[$($(#[$keyword_attribute])* $crate::__symbol_text!($keyword $($text)?)),*],
+            )
+        ),+] $($rest)*);
+    };
+    ($name:ident {
+        $($(#[$attribute:meta])* $keyword:ident $(= $text:literal)?),* $(,)?
+    } $($rest:tt)*) => {
+        const _: () = {
+            $crate::__symbol_positions!($($(#[$attribute])* $keyword),*);
+
+            impl $name {
+                $($crate::__symbol_constant!($name, 0, $(#[$attribute])* $keyword $($text)?);)*
+            }
+        };
+
+        $crate::__symbol_type!($name [$($keyword)*] [
+            ("", &[$($(#[$attribute])* $crate::__symbol_text!($keyword $($text)?)),*])
+        ] $($rest)*);
+    };
+}
+
+/// The contents of a module of keywords, the first of which has the index `$first`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __symbol_constants {
+    ($type:ty, $first:expr, $($(#[$attribute:meta])* $keyword:ident $(= $text:literal)?),*) => {
         #[allow(dead_code)]
-        impl $name {
-            /// The symbol of `text`, which is copied into the process-wide table if it is new.
-            ///
-            /// # Panics
-            /// If it does not fit. `table().try_intern(text)` gives an error instead.
-            #[inline]
-            #[track_caller]
-            pub fn new(text: &str) -> Self {
-                Self::table().intern(text)
-            }
-
-            /// The symbol of `text`, if it was interned. This never inserts.
-            #[inline]
-            #[must_use]
-            pub fn get(text: &str) -> ::core::option::Option<Self> {
-                Self::table().get(text)
-            }
-
-            /// The symbol whose [`index`](Self::index) is `index`, if there is one.
-            #[inline]
-            #[must_use]
-            pub fn from_index(index: u32) -> ::core::option::Option<Self> {
-                Self::table().symbol_at(index)
-            }
-
-            /// The text.
-            #[inline]
-            #[must_use]
-            pub fn as_str(self) -> &'static str {
-                &Self::table()[self]
-            }
-
-            /// The process-wide table.
-            #[inline]
-            #[must_use]
-            pub fn table() -> &'static $crate::SymbolTable<Self> {
-                __TABLE.get()
-            }
-
-            /// Makes a plugin that was loaded at run time use its host's [`table`](Self::table), so
-            /// that symbols mean the same in both. Call it before any other use of this type there.
-            ///
-            /// # Errors
-            /// If the plugin already uses another table, which it then keeps.
-            pub fn adopt_table(
-                table: &'static $crate::SymbolTable<Self>,
-            ) -> ::core::result::Result<(), $crate::TableInUse> {
-                __TABLE.adopt(table)
-            }
-        }
-
-        impl ::core::cmp::Ord for $name {
-            #[inline]
-            fn cmp(&self, other: &Self) -> ::core::cmp::Ordering {
-                __TABLE.compare(*self, *other)
-            }
-        }
-
-        impl ::core::convert::From<&str> for $name {
-            #[inline]
-            fn from(text: &str) -> Self {
-                Self::new(text)
-            }
-        }
-
-        impl ::core::convert::AsRef<str> for $name {
-            #[inline]
-            fn as_ref(&self) -> &str {
-                self.as_str()
-            }
-        }
-
-        impl ::core::fmt::Display for $name {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Display::fmt(self.as_str(), f)
-            }
-        }
-
-        impl ::core::fmt::Debug for $name {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Debug::fmt(self.as_str(), f)
-            }
-        }
-    };
-    (owned $name:ident) => {
-        impl $crate::OwnedSymbolType for $name {}
-
-        impl ::core::cmp::Ord for $name {
-            #[inline]
-            fn cmp(&self, other: &Self) -> ::core::cmp::Ordering {
-                ::core::cmp::Ord::cmp(&self.0, &other.0)
-            }
-        }
-
-        impl ::core::fmt::Debug for $name {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                match <Self as $crate::SymbolType>::KEYWORDS.get(self.0.index() as usize) {
-                    ::core::option::Option::Some(text) => ::core::fmt::Debug::fmt(text, f),
-                    _ => ::core::write!(f, "{}({})", ::core::stringify!($name), self.0.index()),
-                }
-            }
-        }
-    };
-    ($other:ident $name:ident) => {
-        ::core::compile_error!("a symbol type's table is either `global` or `owned`");
+        const __FIRST: u32 = $first;
+        $crate::__symbol_positions!($($(#[$attribute])* $keyword),*);
+        $($crate::__symbol_constant!($type, __FIRST, $(#[$attribute])* $keyword $($text)?);)*
     };
 }
 
-/// Stands in for the macro of the `serde` feature, which a `cfg` in the caller's crate cannot see.
-#[cfg(not(feature = "serde"))]
+/// Lets the compiler count the keywords that `cfg` has left.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __symbol_serde {
-    ($table:ident $name:ident) => {};
+macro_rules! __symbol_positions {
+    ($($(#[$attribute:meta])* $keyword:ident),*) => {
+        #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::upper_case_acronyms)]
+        enum __Position { $($(#[$attribute])* $keyword),* }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __symbol_constant {
+    ($type:ty, $first:expr, $(#[$attribute:meta])* $keyword:ident) => {
+        $crate::__symbol_constant!($type, $first, $(#[$attribute])* $keyword $keyword);
+    };
+    ($type:ty, $first:expr, $(#[$attribute:meta])* $keyword:ident $text:tt) => {
+        $(#[$attribute])*
+        #[doc = ""]
+        #[doc = ::core::concat!("The keyword ``", ::core::stringify!($text), "``.")]
+        #[allow(dead_code, non_upper_case_globals)]
+        pub const $keyword: $type = <$type>::__at($first + __Position::$keyword as u32);
+    };
+}
+
+/// A keyword's text, as bytes.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __symbol_text {
+    ($keyword:ident) => {
+        $crate::__symbol::name_as_text(::core::stringify!($keyword))
+    };
+    ($keyword:ident $text:literal) => {
+        $crate::__symbol::Literal($text).bytes()
+    };
 }

@@ -1,47 +1,77 @@
 //! What the expansion of `symbols!` calls. None of it is public API.
 
 use alloc::boxed::Box;
+pub use alloc::{string::String, vec::Vec};
 use core::cmp::Ordering;
-use core::num::NonZeroU32;
+use core::fmt;
 
 use once_cell::race::{OnceBox, OnceRef};
-
 #[cfg(feature = "serde")]
 pub use serde;
 
-use super::{SymbolTable, SymbolType};
+pub use super::keywords::*;
+use super::{SymbolTable, SymbolText, SymbolType};
 use crate::TableInUse;
+pub use crate::engine::RawIndex;
 #[cfg(feature = "serde")]
 pub use crate::saving::symbols::{load_index, load_text};
 
-/// One more than an index, which leaves zero to `Option`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RawSymbol(NonZeroU32);
+/// What seals [`SymbolText`].
+pub trait Bytes {
+    const IS_UTF8: bool;
+
+    fn from_bytes(bytes: &[u8]) -> Result<&Self, core::str::Utf8Error>;
+
+    fn fmt_quoted(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+impl Bytes for str {
+    const IS_UTF8: bool = true;
+
+    fn from_bytes(bytes: &[u8]) -> Result<&Self, core::str::Utf8Error> {
+        str::from_utf8(bytes)
+    }
+
+    fn fmt_quoted(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl Bytes for [u8] {
+    const IS_UTF8: bool = false;
+
+    fn from_bytes(bytes: &[u8]) -> Result<&Self, core::str::Utf8Error> {
+        Ok(bytes)
+    }
+
+    fn fmt_quoted(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "b\"{}\"", self.escape_ascii())
+    }
+}
+
+/// Without its table, only a keyword can show its text.
+pub fn fmt_owned<K: SymbolType<T>, T: ?Sized + SymbolText>(
+    symbol: K,
+    type_name: &str,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    match K::KEYWORDS.get(symbol.index() as usize) {
+        Some(text) => text.fmt_quoted(f),
+        None => write!(f, "{type_name}({})", symbol.index()),
+    }
+}
 
 const _: () = assert!(size_of::<Option<super::Symbol>>() == 4);
 
-impl RawSymbol {
-    /// No table gives out the index `u32::MAX`.
-    #[inline(always)]
-    pub const fn new(index: u32) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(index))
-    }
-
-    #[inline(always)]
-    pub const fn index(self) -> u32 {
-        self.0.get() - 1
-    }
-}
-
 /// A process-wide table.
-pub struct GlobalTable<K: 'static> {
+pub struct GlobalTable<K: 'static, T: ?Sized + 'static> {
     /// `own`, or that of another copy of the library.
-    in_use: OnceRef<'static, SymbolTable<K>>,
+    in_use: OnceRef<'static, SymbolTable<K, T>>,
     /// Threads that race for the first use each build one, and one is kept.
-    own: OnceBox<SymbolTable<K>>,
+    own: OnceBox<SymbolTable<K, T>>,
 }
 
-impl<K: SymbolType> GlobalTable<K> {
+impl<K: SymbolType<T>, T: ?Sized + SymbolText> GlobalTable<K, T> {
     pub const fn empty() -> Self {
         Self {
             in_use: OnceRef::new(),
@@ -50,11 +80,21 @@ impl<K: SymbolType> GlobalTable<K> {
     }
 
     #[inline(always)]
-    pub fn get(&'static self) -> &'static SymbolTable<K> {
-        (self.in_use).get_or_init(|| self.own.get_or_init(|| Box::new(SymbolTable::prefilled())))
+    pub fn get(&'static self) -> &'static SymbolTable<K, T> {
+        self.get_or_start(&[])
     }
 
-    pub fn adopt(&self, table: &'static SymbolTable<K>) -> Result<(), TableInUse> {
+    #[inline(always)]
+    fn get_or_start(&'static self, extra: Texts) -> &'static SymbolTable<K, T> {
+        let start = || Box::new(SymbolTable::prefilled(extra));
+        self.in_use.get_or_init(|| self.own.get_or_init(start))
+    }
+
+    pub fn add_keywords(&'static self, extra: ExtraKeywords<K>) -> Result<(), TableInUse> {
+        self.get_or_start(extra.texts).check_keywords(extra)
+    }
+
+    pub fn adopt(&self, table: &'static SymbolTable<K, T>) -> Result<(), TableInUse> {
         let in_use = self.in_use.get_or_init(|| table);
         core::ptr::eq(in_use, table).then_some(()).ok_or(TableInUse)
     }
@@ -69,44 +109,4 @@ impl<K: SymbolType> GlobalTable<K> {
         let table = self.get();
         table[left].cmp(&table[right])
     }
-}
-
-/// The position of a keyword that repeats an earlier one. `SLOTS` exceeds their number.
-///
-/// Comparing all pairs would pass the compiler's limit on constant evaluation at about a thousand.
-pub const fn find_duplicate<const SLOTS: usize>(keywords: &[&str]) -> Option<usize> {
-    let mut seen: [Option<&[u8]>; SLOTS] = [None; SLOTS];
-    let mut position = 0;
-    while position < keywords.len() {
-        let keyword = keywords[position].as_bytes();
-        let mut slot = hash(keyword) % SLOTS;
-        while let Some(earlier) = seen[slot] {
-            if equal(earlier, keyword) {
-                return Some(position);
-            }
-            slot = (slot + 1) % SLOTS;
-        }
-        seen[slot] = Some(keyword);
-        position += 1;
-    }
-    None
-}
-
-/// FNV-1a, since no library's hasher runs at compile time.
-const fn hash(mut bytes: &[u8]) -> usize {
-    let mut hash: u32 = 0x811c_9dc5;
-    while let [byte, rest @ ..] = bytes {
-        hash = (hash ^ *byte as u32).wrapping_mul(0x0100_0193);
-        bytes = rest;
-    }
-    hash as usize
-}
-
-const fn equal(mut left: &[u8], mut right: &[u8]) -> bool {
-    while let ([a, left_rest @ ..], [b, right_rest @ ..]) = (left, right)
-        && *a == *b
-    {
-        (left, right) = (left_rest, right_rest);
-    }
-    left.is_empty() && right.is_empty()
 }

@@ -4,10 +4,10 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::ops::Index;
 
-use super::support::RawSymbol;
-use super::{OwnedSymbolType, SymbolType};
+use super::support::Texts;
+use super::{ExtraKeywords, OwnedSymbolType, SymbolText, SymbolType};
 use crate::error::or_panic;
-use crate::{CapacityError, ForeignHandle, Id, Interner};
+use crate::{CapacityError, ForeignHandle, Id, Interner, TableInUse};
 
 /// The strings of a type that [`symbols!`](crate::symbols) declared, starting with its keywords.
 ///
@@ -26,31 +26,51 @@ use crate::{CapacityError, ForeignHandle, Id, Interner};
 /// let main = names.intern("main");
 /// assert_eq!((&names[main], main.index(), names.len()), ("main", 1, 2));
 /// ```
-pub struct SymbolTable<K> {
-    texts: Interner<str>,
+pub struct SymbolTable<K, T: ?Sized = str> {
+    texts: Interner<T>,
     symbols: PhantomData<K>,
 }
 
-impl<K: OwnedSymbolType> SymbolTable<K> {
+impl<K: OwnedSymbolType<T>, T: ?Sized + SymbolText> SymbolTable<K, T> {
     /// A table that holds the keywords, with locking on.
     #[must_use]
     pub fn new() -> Self {
-        Self::prefilled()
+        Self::prefilled(&[])
+    }
+
+    /// Adds another crate's keywords after the type's own, unless they are there already.
+    ///
+    /// # Errors
+    /// If other texts have taken their indices. Nothing changes, and their constants must not be used.
+    ///
+    /// # Panics
+    /// If they do not fit.
+    pub fn add_keywords(&mut self, extra: ExtraKeywords<K>) -> Result<(), TableInUse> {
+        if self.len() == K::KEYWORDS.len() {
+            self.texts.extend(Self::decode(extra.texts));
+        }
+        self.check_keywords(extra)
     }
 }
 
-impl<K: SymbolType> SymbolTable<K> {
+impl<K: SymbolType<T>, T: ?Sized + SymbolText> SymbolTable<K, T> {
     #[cold]
-    pub(super) fn prefilled() -> Self {
-        let mut texts = Interner::with_capacity(K::KEYWORDS.len());
-        for keyword in K::KEYWORDS {
-            texts.intern_mut(*keyword);
-        }
-        Self::over(texts)
+    pub(super) fn prefilled(extra: Texts) -> Self {
+        let keywords = K::KEYWORDS.iter().copied().chain(Self::decode(extra));
+        Self::over(keywords.collect())
+    }
+
+    fn decode(texts: Texts) -> impl Iterator<Item = &'static T> {
+        (texts.iter()).map(|text| T::from_bytes(text).expect("it was checked at compile time"))
+    }
+
+    pub(super) fn check_keywords(&self, extra: ExtraKeywords<K>) -> Result<(), TableInUse> {
+        let mut expected = (K::KEYWORDS.len() as u32..).zip(Self::decode(extra.texts));
+        (expected.all(|(index, text)| self.texts.value_at(index) == Some(text))).ok_or(TableInUse)
     }
 
     /// `texts` starts with the keywords.
-    pub(crate) fn over(texts: Interner<str>) -> Self {
+    pub(crate) fn over(texts: Interner<T>) -> Self {
         Self {
             texts,
             symbols: PhantomData,
@@ -58,8 +78,8 @@ impl<K: SymbolType> SymbolTable<K> {
     }
 
     #[inline(always)]
-    fn symbol(id: Id<str>) -> K {
-        K::from_raw(RawSymbol::new(id.index()))
+    fn symbol(id: Id<T>) -> K {
+        K::from_raw(id.short().raw)
     }
 
     /// The symbol of `text`, which is copied in if it is new.
@@ -68,7 +88,7 @@ impl<K: SymbolType> SymbolTable<K> {
     /// Where [`try_intern`](Self::try_intern) gives an error.
     #[inline]
     #[track_caller]
-    pub fn intern(&self, text: &str) -> K {
+    pub fn intern(&self, text: &T) -> K {
         Self::symbol(self.texts.intern(text))
     }
 
@@ -77,14 +97,14 @@ impl<K: SymbolType> SymbolTable<K> {
     /// # Errors
     /// If `text` is new and does not fit. Nothing is stored or lost.
     #[inline(always)]
-    pub fn try_intern(&self, text: &str) -> Result<K, CapacityError> {
+    pub fn try_intern(&self, text: &T) -> Result<K, CapacityError> {
         self.texts.try_intern(text).map(Self::symbol)
     }
 
     /// As [`Interner::intern_mut`].
     #[inline]
     #[track_caller]
-    pub fn intern_mut(&mut self, text: &str) -> K {
+    pub fn intern_mut(&mut self, text: &T) -> K {
         Self::symbol(self.texts.intern_mut(text))
     }
 
@@ -93,7 +113,7 @@ impl<K: SymbolType> SymbolTable<K> {
     /// # Errors
     /// As for [`try_intern`](Self::try_intern).
     #[inline]
-    pub fn try_intern_mut(&mut self, text: &str) -> Result<K, CapacityError> {
+    pub fn try_intern_mut(&mut self, text: &T) -> Result<K, CapacityError> {
         self.texts.try_intern_mut(text).map(Self::symbol)
     }
 
@@ -102,7 +122,7 @@ impl<K: SymbolType> SymbolTable<K> {
     #[track_caller]
     pub fn intern_batch<'text>(
         &self,
-        texts: impl IntoIterator<Item = &'text str>,
+        texts: impl IntoIterator<Item = &'text T>,
         mut each: impl FnMut(K),
     ) {
         self.texts.intern_batch(texts, |id| each(Self::symbol(id)));
@@ -115,7 +135,7 @@ impl<K: SymbolType> SymbolTable<K> {
     #[inline]
     pub fn try_intern_batch<'text>(
         &self,
-        texts: impl IntoIterator<Item = &'text str>,
+        texts: impl IntoIterator<Item = &'text T>,
         mut each: impl FnMut(K),
     ) -> Result<(), CapacityError> {
         self.texts
@@ -124,7 +144,7 @@ impl<K: SymbolType> SymbolTable<K> {
 
     /// The symbol of `text`, if it was interned. This never inserts.
     #[inline]
-    pub fn get(&self, text: &str) -> Option<K> {
+    pub fn get(&self, text: &T) -> Option<K> {
         self.texts.get(text).map(Self::symbol)
     }
 
@@ -133,7 +153,7 @@ impl<K: SymbolType> SymbolTable<K> {
     /// # Errors
     /// If this table has nothing at the symbol's index.
     #[inline]
-    pub fn resolve(&self, symbol: K) -> Result<&str, ForeignHandle> {
+    pub fn resolve(&self, symbol: K) -> Result<&T, ForeignHandle> {
         let text = self.texts.value_at(symbol.raw().index());
         text.ok_or(ForeignHandle)
     }
@@ -155,13 +175,13 @@ impl<K: SymbolType> SymbolTable<K> {
     }
 
     /// The symbols and their texts in index order, as [`Interner::iter`] gives them.
-    pub fn iter(&self) -> impl Iterator<Item = (K, &str)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (K, &T)> {
         self.texts.iter().map(|(id, text)| (Self::symbol(id), text))
     }
 
     /// The interner underneath, whose indices are the symbols': for its locking mode, its memory
     /// usage and its other ways to intern.
-    pub fn interner(&self) -> &Interner<str> {
+    pub fn interner(&self) -> &Interner<T> {
         &self.texts
     }
 
@@ -171,23 +191,30 @@ impl<K: SymbolType> SymbolTable<K> {
     }
 }
 
-impl<K: OwnedSymbolType> Default for SymbolTable<K> {
+/// Every symbol of the original has the same text in the copy.
+impl<K: OwnedSymbolType<T>, T: ?Sized + SymbolText> Clone for SymbolTable<K, T> {
+    fn clone(&self) -> Self {
+        Self::over(self.texts.clone())
+    }
+}
+
+impl<K: OwnedSymbolType<T>, T: ?Sized + SymbolText> Default for SymbolTable<K, T> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<K: SymbolType> Index<K> for SymbolTable<K> {
-    type Output = str;
+impl<K: SymbolType<T>, T: ?Sized + SymbolText> Index<K> for SymbolTable<K, T> {
+    type Output = T;
 
     #[inline]
     #[track_caller]
-    fn index(&self, symbol: K) -> &str {
+    fn index(&self, symbol: K) -> &T {
         or_panic(self.resolve(symbol))
     }
 }
 
-impl<K> fmt::Debug for SymbolTable<K> {
+impl<K, T: ?Sized + SymbolText + fmt::Debug> fmt::Debug for SymbolTable<K, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("SymbolTable").field(&self.texts).finish()
     }

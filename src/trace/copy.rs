@@ -123,6 +123,10 @@ impl<O: Target> MapHandles for Copier<'_, O> {
 }
 
 impl<O: Target> Copying for Copier<'_, O> {
+    fn source(&self) -> Reader<'_> {
+        self.source
+    }
+
     fn map_owner(&self, owner: &Lineage) -> Lineage {
         let target = self.target.borrow().reader().lineage();
         // A collection leaves a table of the base's handles as it is.

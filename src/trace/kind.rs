@@ -40,13 +40,6 @@ impl<T: Trace + Kind> MapValue for T {
     }
 }
 
-impl MapValue for str {
-    #[inline]
-    fn map_value(&self, _: &impl Mapper) -> (impl Parts<Self>, bool) {
-        (Whole(self), false)
-    }
-}
-
 impl<I: Trace + Kind> MapValue for [I] {
     #[inline]
     fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool) {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Printer, Trace, TraceKind};
-use crate::engine::Lineage;
+use crate::engine::{Lineage, Reader};
 use crate::{Id, TraceError};
 
 /// What [`Trace::map_handles`] passes on to its fields. Only the library implements it.
@@ -38,6 +38,8 @@ pub(crate) trait MapHandles {
 
 /// The calls on a copy under way that need no type.
 pub(crate) trait Copying {
+    fn source(&self) -> Reader<'_>;
+
     /// Whose handles a side table holds once they are mapped, if they are `owner`'s now.
     fn map_owner(&self, owner: &Lineage) -> Lineage;
 

@@ -42,8 +42,8 @@ pub(crate) use self::target::Fresh;
 /// enum Ty { Int(u32), Named(Id<str>), Fn(Id<[Id<Ty>]>, Id<Ty>) }
 ///
 /// let mut cx = Context::new();
-/// let (int, named) = (cx.intern(&Ty::Int(32)), cx.intern(&Ty::Named(cx.intern("x"))));
-/// let mut roots = vec![cx.intern(&Ty::Fn(cx.intern(&[int, named][..]), int))];
+/// let (int, named) = (cx.intern(&Ty::Int(32)), cx.intern(&Ty::Named(cx.intern_str("x"))));
+/// let mut roots = vec![cx.intern(&Ty::Fn(cx.intern_slice(&[int, named]), int))];
 /// cx.intern(&Ty::Int(64));
 ///
 /// cx.collect(&mut roots);
@@ -78,7 +78,7 @@ pub(crate) use self::target::Fresh;
 /// }
 ///
 /// let mut cx = uniquer::Context::new();
-/// let mut name = Name(cx.intern("x"));
+/// let mut name = Name(cx.intern_str("x"));
 /// cx.collect(&mut name);
 /// assert_eq!(format!("{:?}", cx.debug(&name)), r#"Name("x")"#);
 /// ```

@@ -8,9 +8,9 @@ use super::target::Fresh;
 use super::{Printer, Trace};
 use crate::engine::Reader;
 use crate::error::or_panic;
-use crate::{Context, FrozenContext, Interner, Kind, TraceError};
+use crate::{Context, ContextReader, FrozenContext, Interner, Kind, TraceError};
 
-/// What gives out `Id`s: a [`Context`], a [`FrozenContext`] or an [`Interner`].
+/// What gives out `Id`s: a [`Context`], a [`FrozenContext`], the [`ContextReader`] of either, or an [`Interner`].
 #[expect(private_bounds, reason = "the private trait seals this one")]
 pub trait HandleOwner: HasReader {}
 
@@ -42,12 +42,13 @@ macro_rules! handle_owner {
 
 handle_owner!(
     [S] Context<S> => kinds,
+    [S] ContextReader<S> => kinds,
     [S] FrozenContext<S> => kinds,
     [T: ?Sized + Kind, S] Interner<T, S> => engine
 );
 
 macro_rules! collecting_methods {
-    ($tables:ident) => {
+    ($($tables:ident).+) => {
         /// Keeps the values that `roots` reach, rewrites `roots`, and frees the rest. [`Trace`] has an
         /// example.
         ///
@@ -73,12 +74,12 @@ macro_rules! collecting_methods {
         /// If the live values alone exceed the memory limit, or for another reason of [`TraceError`].
         /// Then nothing has changed, and neither has it if user code panics during the copy.
         pub fn try_collect<R: Trace>(&mut self, roots: &mut R) -> Result<(), TraceError> {
-            let mut successor = Fresh::new(self.$tables.successor());
+            let mut successor = Fresh::new(self.$($tables).+.successor());
             let copied = copy(roots, self.reader(), &mut successor, Foreign::Keep)?;
             let successor = successor.into_indexed(&self.hasher)?;
             // Both are replaced before either is dropped, which runs user code.
             let _old_roots = mem::replace(roots, copied);
-            let _old_tables = mem::replace(&mut self.$tables, successor);
+            let _old_tables = mem::replace(&mut self.$($tables).+, successor);
             Ok(())
         }
     };
@@ -89,7 +90,7 @@ impl<T: ?Sized + Kind, S: BuildHasher> Interner<T, S> {
 }
 
 impl<S: BuildHasher> Context<S> {
-    collecting_methods!(kinds);
+    collecting_methods!(values.kinds);
 
     /// Interns here the values that `roots` reach in `from`, and returns the roots with this context's
     /// handles. Other threads may use both meanwhile.
@@ -98,7 +99,7 @@ impl<S: BuildHasher> Context<S> {
     /// use uniquer::Context;
     ///
     /// let (results, scope) = (Context::new(), Context::new().freeze().scope());
-    /// let path = scope.intern(&[scope.intern("std"), scope.intern("mem")][..]);
+    /// let path = scope.intern_slice(&[scope.intern_str("std"), scope.intern_str("mem")]);
     /// let path = results.import(&scope, &path);
     /// drop(scope);
     /// assert_eq!(&results[results[path][1]], "mem");

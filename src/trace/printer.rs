@@ -15,7 +15,7 @@ const MAX_SHOWN: u32 = 100_000;
 
 /// What [`Trace::fmt_resolved`] passes its fields through.
 pub struct Printer<'a> {
-    source: Reader<'a>,
+    pub(super) source: Reader<'a>,
     mode: Mode<'a>,
 }
 

@@ -1,6 +1,8 @@
 //! The promises of `Interner` and `Context`, through the public API and in both locking modes.
 
+mod collection;
 mod handles;
+mod kinds;
 mod lists;
 mod modes;
 mod races;

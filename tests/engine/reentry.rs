@@ -185,7 +185,7 @@ fn a_constructor_may_use_a_new_kind_and_change_the_threading() {
         let intern = |key: usize| -> Id<usize> {
             let make = || {
                 changes[key % 3](&cx);
-                cx.parallel_for(0..4, |item| _ = cx.intern(&[key, item]));
+                cx.parallel_for(0..4, |item| _ = cx.intern_owned([key, item]));
                 key
             };
             cx.intern_with(&key, make).id()

@@ -8,4 +8,5 @@ mod parallel;
 mod saving;
 mod states;
 mod support;
+mod symbol_forms;
 mod symbols;

@@ -8,7 +8,7 @@ use std::sync::{Arc, Barrier};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use uniquer::{Context, Threading};
+use uniquer::{Context, Threading, new_thread_pool, shared_thread_pool};
 
 use crate::support::process::{isolated, status, with_spare_memory};
 use crate::support::{context_on, rayon_pool};
@@ -213,5 +213,45 @@ fn work_stays_on_the_caller_where_threads_cannot_start() {
         cx.disable_multithreading();
         cx.enable_multithreading();
         assert_eq!(workers(&cx).len(), cores);
+    });
+}
+
+#[test]
+fn the_owned_pool_has_the_number_of_threads_that_was_asked_for() {
+    isolated(|| {
+        let (baseline, cx) = (Baseline::now(), Context::new());
+        for threads in [3, 5] {
+            cx.set_num_threads(threads);
+            assert_eq!(workers(&cx).len(), threads);
+            baseline.expect_more(threads);
+        }
+        cx.disable_multithreading();
+        cx.set_num_threads(7);
+        assert_eq!(cx.num_threads(), 1);
+        cx.enable_multithreading();
+        assert_eq!(cx.num_threads(), 7);
+
+        let on_external = Context::with_thread_pool(new_thread_pool(4));
+        on_external.set_num_threads(3);
+        assert_eq!(on_external.num_threads(), 4);
+        baseline.expect_more(0);
+    });
+}
+
+#[test]
+fn contexts_on_the_shared_pool_keep_one_set_of_threads_until_the_last_is_gone() {
+    isolated(|| {
+        let baseline = Baseline::now();
+        for _ in 0..2 {
+            let contexts = [(); 100].map(|()| Context::with_thread_pool(shared_thread_pool()));
+            let threads = HashSet::<_>::from_iter(contexts.iter().flat_map(workers));
+            assert_eq!(
+                threads.len(),
+                thread::available_parallelism().unwrap().get()
+            );
+            baseline.expect_more(threads.len());
+            drop(contexts);
+            baseline.expect_more(0);
+        }
     });
 }

@@ -287,7 +287,7 @@ fn an_owned_symbol_is_saved_beside_its_table() {
 
     let unknown: Name = serde_json::from_str("4294967294").unwrap();
     assert!(names.resolve(unknown).is_err());
-    assert!(error_of::<Name>("4294967295").contains("a symbol's index"));
+    assert!(error_of::<Name>("4294967295").contains("a handle's index"));
 }
 
 #[test]

@@ -183,7 +183,7 @@ fn the_callers_own_threads_agree_with_locking_alone() {
                 cx.intern(&IntegerType(n + 129)),
                 cx.intern(format!("external.attr{n}").as_str()),
                 cx.intern(&[n, n + 1][..]),
-                cx.intern(&format!("external.op{n}")),
+                cx.intern::<String>(&format!("external.op{n}")),
             )
         };
         (0..256).map(intern).collect::<Vec<_>>()

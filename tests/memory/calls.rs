@@ -67,7 +67,7 @@ fn an_allocator_that_gives_only_the_alignment_asked_for_is_enough() {
             assert!((&raw const wide.header).is_aligned() && wide.slice == [byte; 3]);
             assert!(std::ptr::from_ref(&cx[cx.intern(&Wide(byte))]).is_aligned());
             assert_eq!(cx[cx.intern(&byte)], byte);
-            assert_eq!(cx[cx.intern(&[byte; 3])], [byte; 3]);
+            assert_eq!(cx[cx.intern::<[u8; 3]>(&[byte; 3])], [byte; 3]);
             assert_eq!(cx[cx.intern(&[byte; 300][..])], [byte; 300]);
         }
         assert!(cx.usage().iter().all(|kind| kind.entries == 256));

@@ -34,7 +34,7 @@ fn the_report_matches_the_allocator() {
             || {
                 for number in 0..3000 {
                     let text = number.to_string().repeat(number % 40);
-                    cx.intern(&text);
+                    cx.intern::<String>(&text);
                     cx.intern_iter([text.clone(), text]);
                 }
             }
@@ -56,17 +56,18 @@ fn the_report_matches_the_allocator() {
 fn every_way_in_is_counted_and_limited() {
     type Intern = fn(&mut Context, Vec<u8>) -> bool;
     let ways: [Intern; 6] = [
-        |cx, value| cx.try_intern(&value).is_ok(),
-        |cx, value| cx.try_intern_mut(&value).is_ok(),
+        |cx, value| cx.try_intern::<Vec<u8>>(&value).is_ok(),
+        |cx, value| cx.try_intern_mut::<Vec<u8>>(&value).is_ok(),
         |cx, value| cx.try_intern_owned(value).is_ok(),
-        |cx, value| cx.try_intern_batch([&value], drop).is_ok(),
+        |cx, value| cx.try_intern_batch::<Vec<u8>>([&value], drop).is_ok(),
         |cx, value| {
             let make = || Ok::<_, CapacityError>(value.clone());
             cx.try_intern_with::<Vec<u8>, _, _>(&value, make).is_ok()
         },
         |cx, value| {
             let source = Context::new();
-            cx.try_import(&source, &source.intern(&value)).is_ok()
+            cx.try_import(&source, &source.intern::<Vec<u8>>(&value))
+                .is_ok()
         },
     ];
     in_both_modes(|threading| {
@@ -87,7 +88,7 @@ fn the_declaration_covers_earlier_values_and_outlasts_them() {
     alone(|| {
         macro_rules! check {
             ($owner:ident) => {
-                let [mut kept, _] = [0, 1].map(|number| $owner.intern(&blob(number)));
+                let [mut kept, _] = [0, 1].map(|number| $owner.intern_owned(blob(number)).id());
                 assert_counts(0, $owner.memory_usage());
                 (0..2).for_each(|_| $owner.count_owned_memory(Vec::<u8>::capacity));
                 assert_counts(2, $owner.memory_usage());
@@ -95,7 +96,7 @@ fn the_declaration_covers_earlier_values_and_outlasts_them() {
                 assert_counts(1, $owner.memory_usage());
                 $owner.clear();
                 assert_counts(0, $owner.memory_usage());
-                $owner.intern(&blob(0));
+                $owner.intern_owned(blob(0));
                 assert_counts(1, $owner.memory_usage());
             };
         }
@@ -105,7 +106,7 @@ fn the_declaration_covers_earlier_values_and_outlasts_them() {
 
         let base = cx.freeze();
         let scope = base.scope();
-        (0..3).for_each(|number| _ = scope.intern(&blob(number)));
+        (0..3).for_each(|number| _ = scope.intern::<Vec<u8>>(&blob(number)));
         assert_counts(2, scope.memory_usage());
         assert_counts(1, base.memory_usage());
     });

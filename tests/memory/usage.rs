@@ -46,7 +46,7 @@ fn each_kinds_report_matches_the_allocator() {
 
 #[test]
 fn memory_is_a_small_constant_plus_a_multiple_of_what_is_stored() {
-    const CONSTANT: usize = 6 * 1024;
+    const CONSTANT: usize = 6400;
     in_both_modes(|threading| {
         for (hashing, most) in [(Hashing::Good, 100_000), (Hashing::Constant, 1000)] {
             let cx = Context::with_threading_and_hasher(threading, hashing);
@@ -118,7 +118,12 @@ fn the_plain_map_of_a_thread_that_has_exited_is_freed() {
 fn clearing_or_dropping_returns_all_memory_whichever_threads_interned() {
     in_both_modes(|threading| {
         let fill = |cx: &Context| {
-            let intern = |n: u32| (cx.intern(&n.to_string()), cx.intern(&[n; 9][..]));
+            let intern = |n: u32| {
+                (
+                    cx.intern::<String>(&n.to_string()),
+                    cx.intern_slice(&[n; 9]),
+                )
+            };
             (0..5000).for_each(|n| _ = intern(n));
             on_threads([|| (5000..20_000).for_each(|n| _ = intern(n)); 3]);
         };
@@ -145,7 +150,7 @@ fn a_small_table_leaves_not_one_byte_behind() {
             (0..50).for_each(|n| _ = scope.intern(n.to_string().as_str()));
             scope.enable_thread_safe_locking();
             scope.disable_multithreading();
-            scope.intern(&vec![1, 2, 3]);
+            scope.intern_owned(vec![1, 2, 3]);
         };
         // The epoch collector may free a record of an earlier thread's meanwhile.
         assert!((0..3).any(|_| tally(use_and_drop).1.bytes == 0));

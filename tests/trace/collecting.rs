@@ -278,3 +278,41 @@ fn weak_hashes_change_nothing() {
         assert!((0..2000).all(|number| numbers.get(&number) == Some(roots[number as usize])));
     }
 }
+
+#[test]
+fn short_handles_and_paths_are_collected_printed_and_saved() {
+    use std::path::Path;
+
+    use uniquer::{Context, ShortId, Snapshot};
+
+    #[derive(Clone, PartialEq, Eq, Hash, uniquer::Trace, serde::Serialize, serde::Deserialize)]
+    struct File(ShortId<Path>, Option<ShortId<File>>);
+
+    let mut cx = Context::new();
+    let file = |path, parent| {
+        let path = cx.intern(Path::new(path)).short();
+        cx.intern(&File(path, parent)).short()
+    };
+    file("dead", None);
+    let mut root = file("a/b", Some(file("a", None)));
+    cx.collect(&mut root);
+    let shown = r#"File("a/b", Some(File("a", None)))"#;
+    assert_eq!(
+        (format!("{:?}", cx.debug(&root)), root.index()),
+        (shown.into(), 1)
+    );
+
+    let other = Context::new();
+    other.intern(Path::new("first"));
+    let saved = serde_json::to_string(&Snapshot::new(&cx, &root).unwrap()).unwrap();
+    let loaded: ShortId<File> = other
+        .load(&mut serde_json::Deserializer::from_str(&saved))
+        .unwrap();
+    assert_eq!(format!("{:?}", other.debug(&loaded)), shown);
+    assert_eq!(serde_json::to_string(&root).unwrap(), "1");
+    assert!(
+        other
+            .try_import(&cx, &ShortId::<File>::from_index(2))
+            .is_err()
+    );
+}

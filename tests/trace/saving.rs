@@ -178,7 +178,7 @@ fn kinds_with_one_description_are_told_apart() {
         &cx,
         &(
             cx.intern("a"),
-            cx.intern(&String::from("b")),
+            cx.intern::<String>(&String::from("b")),
             cx.intern("a"),
         ),
     )

@@ -4,7 +4,9 @@
 mod rayon;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+
+use crate::engine::sync::{Mutex, lock, per_process};
 
 /// Threads that the parallel helpers of a [`Context`](crate::Context) can run on.
 ///
@@ -59,14 +61,39 @@ impl fmt::Debug for dyn ThreadPool {
     }
 }
 
-/// A pool for a context that was given none. It has started no thread yet.
-pub(super) fn owned() -> Arc<dyn ThreadPool> {
+/// A pool like the one that a context makes for itself, to give to several contexts.
+///
+/// It has `threads` threads, or for 0 one for each core. They start on first use, and have ended once the
+/// pool is dropped. Without the `rayon` feature, or where threads cannot start, it runs its work on the
+/// calling thread.
+#[must_use]
+pub fn new_thread_pool(threads: usize) -> Arc<dyn ThreadPool> {
     // loom cannot follow real threads, so its models bring a pool of their own.
     #[cfg(feature = "rayon")]
     if !crate::engine::sync::MODELLED {
-        return Arc::new(rayon::OwnedPool::default());
+        return Arc::new(rayon::OwnedPool::new(threads));
     }
+    _ = threads;
     Arc::new(CallingThread)
+}
+
+/// The process's one pool with a thread for each core. Its threads end with its last user, and a later
+/// call makes it anew.
+///
+/// ```
+/// use uniquer::{Context, shared_thread_pool};
+///
+/// // A hundred contexts, and one set of threads.
+/// let contexts = [(); 100].map(|()| Context::with_thread_pool(shared_thread_pool()));
+/// assert_eq!(contexts[7].parallel_map(&[1, 2], |n| n + 1), [2, 3]);
+/// ```
+#[must_use]
+pub fn shared_thread_pool() -> Arc<dyn ThreadPool> {
+    let mut shared = lock(per_process!(Mutex<Option<Weak<dyn ThreadPool>>>));
+    let pool = shared.as_ref().and_then(Weak::upgrade);
+    let pool = pool.unwrap_or_else(|| new_thread_pool(0));
+    *shared = Some(Arc::downgrade(&pool));
+    pool
 }
 
 /// The owned pool of a build that has no threads to offer.

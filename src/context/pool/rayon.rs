@@ -31,10 +31,9 @@ impl ThreadPool for rayon_core::ThreadPool {
 }
 
 /// A pool that starts on first use, and whose threads have ended once it is dropped.
-#[derive(Default)]
 pub(super) struct OwnedPool {
-    /// Asking the system reads files, so it is done once and only on demand.
-    cores: OnceLock<usize>,
+    /// Asking the system for its cores reads files, so that is done once and only on demand.
+    threads: OnceLock<usize>,
     /// `None` inside if the threads could not start.
     started: OnceLock<Option<Started>>,
 }
@@ -57,16 +56,26 @@ impl Drop for JoinOnDrop {
 }
 
 impl OwnedPool {
-    fn cores(&self) -> usize {
+    pub(super) fn new(threads: usize) -> Self {
+        Self {
+            threads: match threads.min(rayon_core::max_num_threads()) {
+                0 => OnceLock::new(),
+                threads => threads.into(),
+            },
+            started: OnceLock::new(),
+        }
+    }
+
+    fn threads(&self) -> usize {
         let ask = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        *self.cores.get_or_init(ask)
+        *self.threads.get_or_init(ask)
     }
 
     /// After a failure, rayon stops the threads that did start.
     fn start(&self) -> Option<Started> {
         let mut threads = JoinOnDrop(Vec::new());
         let pool = rayon_core::ThreadPoolBuilder::new()
-            .num_threads(self.cores())
+            .num_threads(self.threads())
             .spawn_handler(|worker| {
                 let builder = thread::Builder::new()
                     .name(format!("uniquer-{}", worker.index()))
@@ -84,7 +93,7 @@ impl ThreadPool for OwnedPool {
     fn num_threads(&self) -> usize {
         match self.started.get() {
             Some(None) => 1,
-            _ => self.cores(),
+            _ => self.threads(),
         }
     }
 

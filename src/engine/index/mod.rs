@@ -42,7 +42,6 @@ use self::mode::ModeWord;
 pub(super) use self::mode::Request;
 pub(super) use self::permit::Unpublished;
 pub(super) use self::place::{Absence, AnyPlace, InPlainMap, InTrie, Place};
-#[cfg(feature = "serde")]
 pub(crate) use self::seat::on_one_seat;
 #[cfg(crossbeam_loom)]
 pub(super) use self::seat::{Seat, Seats, Tenancy};
@@ -175,7 +174,6 @@ impl Index {
     ///
     /// # Safety
     /// `mode` governs this index, and no other thread is using it. `work` runs no user code.
-    #[cfg(any(test, feature = "serde", crossbeam_loom))]
     pub(super) unsafe fn with_indices<R>(
         &self,
         mode: &Mode,

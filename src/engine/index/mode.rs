@@ -179,7 +179,6 @@ impl Mode {
 
     /// Runs `read`, which runs no user code, while no insert into `indexes` is under way. The mode
     /// stays as it is.
-    #[cfg(any(feature = "serde", crossbeam_loom))]
     pub(in crate::engine) fn while_paused<'a, I: Iterator<Item = &'a Index>, R>(
         &self,
         indexes: impl Fn() -> I,

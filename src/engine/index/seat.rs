@@ -198,7 +198,6 @@ impl Drop for Seat {
 
 /// Runs `work` on one seat even in a thread-local destructor, where each call would otherwise take
 /// a seat of its own.
-#[cfg(any(test, feature = "serde"))]
 pub(crate) fn on_one_seat<R>(work: impl FnOnce() -> R) -> R {
     THIS_COPY.with_current(|_| work())
 }

@@ -69,6 +69,10 @@ impl Arena {
         (self.used.load(Relaxed)).saturating_add(self.owned.load(Relaxed))
     }
 
+    pub(crate) fn limit(&self) -> Option<usize> {
+        Some(self.limit.load(Relaxed)).filter(|&limit| limit != usize::MAX)
+    }
+
     pub(crate) fn set_limit(&self, limit: Option<usize>) {
         self.limit.store(limit.unwrap_or(usize::MAX), Relaxed);
     }

@@ -12,6 +12,11 @@ use crate::engine::sync::Relaxed;
 const ADVANCE: usize = 1024;
 
 impl Heap {
+    /// What this table's values own.
+    pub(in crate::engine) fn owned(&self) -> usize {
+        self.owned.load(Relaxed)
+    }
+
     /// Records that values went from owning `old` bytes to `new`.
     pub(in crate::engine) fn account_owned(&self, old: usize, new: usize) {
         let change = |owned: usize| owned.saturating_add(new).saturating_sub(old);

@@ -174,7 +174,7 @@ impl Kinds {
 
     /// The topmost table of `T`, if any layer has one.
     #[inline(always)]
-    pub(crate) fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
+    pub(crate) fn table<T: ?Sized + 'static>(&self) -> Option<&Table<T>> {
         let table = self.tables.get(KindKey::of::<T>())?;
         // SAFETY: `add_table` files each table under its own type.
         Some(unsafe { table.raw.typed() })
@@ -278,6 +278,7 @@ impl Kinds {
 // SAFETY: `tables.iter()` gives this layer's tables, which are those that draw on its arena.
 unsafe impl Owner for Kinds {
     const MAY_HAVE_BASE: bool = true;
+    const MAY_BE_CLONE: bool = false;
 
     #[inline(always)]
     fn mode(&self) -> &Mode {
@@ -314,8 +315,16 @@ unsafe impl Owner for Kinds {
 pub(crate) struct FrozenKinds(Arc<Kinds>);
 
 impl FrozenKinds {
+    /// An owner that has just these values and their stamp, for a caller that never inserts into it.
+    pub(crate) fn window(&self) -> Kinds {
+        Kinds {
+            stamp: self.0.stamp,
+            ..Kinds::new(true, Some(self.clone()))
+        }
+    }
+
     #[inline(always)]
-    pub(crate) fn table<T: ?Sized + Kind>(&self) -> Option<&Table<T>> {
+    pub(crate) fn table<T: ?Sized + 'static>(&self) -> Option<&Table<T>> {
         self.0.table()
     }
 

@@ -5,7 +5,7 @@ use core::any::Any;
 use smallvec::SmallVec;
 
 use super::{Kind, Kinds, Single};
-use crate::engine::table::{Id, Interned, Stamp, Table};
+use crate::engine::table::{Entry, Id, Interned, Issuer, RawTable, ShortId, Table};
 
 /// Resolves handles of any type in one owner. It cannot insert, so a frozen owner can give one out.
 #[derive(Clone, Copy)]
@@ -13,8 +13,8 @@ pub(crate) struct Reader<'a>(Tables<'a>);
 
 #[derive(Clone, Copy)]
 enum Tables<'a> {
-    /// A [`Single`], and its stamp.
-    One(&'a dyn Any, Stamp),
+    /// A [`Single`], and its table.
+    One(&'a dyn Any, &'a RawTable),
     Many(&'a Kinds),
 }
 
@@ -32,17 +32,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The whole handle. If no value has that index, it is one that the owner refuses.
+    pub(crate) fn widen<T: ?Sized + Kind>(self, short: ShortId<T>) -> Id<T> {
+        let entry = self.table().and_then(|table| table.entry_at(short.index()));
+        entry.map_or_else(|| self.lineage().id_at(short.index()), Entry::id)
+    }
+
     pub(crate) fn lineage(self) -> Lineage {
         Lineage(match self.0 {
-            Tables::One(_, stamp) => SmallVec::from([stamp]),
-            Tables::Many(kinds) => kinds.stamps().collect(),
+            Tables::One(_, table) => table.issuers().collect(),
+            Tables::Many(kinds) => kinds.stamps().map(Issuer::of_all).collect(),
         })
     }
 }
 
 impl<T: ?Sized + Kind> Single<T> {
     pub(crate) fn reader(&self) -> Reader<'_> {
-        Reader(Tables::One(self, self.table().stamp()))
+        Reader(Tables::One(self, self.raw_table()))
     }
 }
 
@@ -53,24 +59,23 @@ impl Kinds {
     }
 }
 
-/// The stamp of an owner, and then those of its bases. It tells that owner's handles from others.
+/// An owner, and then its bases or what it was cloned from. It tells that owner's handles from others.
 #[derive(Clone)]
-pub(crate) struct Lineage(SmallVec<Stamp, 2>);
+pub(crate) struct Lineage(SmallVec<Issuer, 2>);
 
 impl Lineage {
     #[inline]
     pub(crate) fn issued<T: ?Sized>(&self, id: Id<T>) -> bool {
-        self.0.iter().any(|&stamp| id.has_stamp(stamp))
+        (self.0.iter()).any(|issuer| id.has_stamp(issuer.stamp) && id.index() <= issuer.last)
     }
 
     /// Whether `other` is of this owner or of one of its bases.
     pub(crate) fn includes(&self, other: &Self) -> bool {
-        self.0.contains(&other.0[0])
+        self.0.iter().any(|issuer| issuer.stamp == other.0[0].stamp)
     }
 
     /// The handle that the owner gives the value at `index`, whether or not it has one yet.
-    #[cfg(feature = "serde")]
     pub(crate) fn id_at<T: ?Sized>(&self, index: u32) -> Id<T> {
-        Id::new(self.0[0], index)
+        Id::new(self.0[0].stamp, index)
     }
 }

@@ -2,12 +2,14 @@
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
-use core::iter;
+use alloc::vec::Vec;
+use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
+use core::{iter, mem};
 
-use crate::engine::index::{Index, Mode};
+use crate::engine::index::{Index, Mode, on_one_seat};
 use crate::engine::memory::Arena;
-use crate::engine::store::Shape;
+use crate::engine::store::{Shape, Storable};
 use crate::engine::table::{Owner, RawTable, Stamp, Table, View};
 
 pub(crate) struct Single<T: ?Sized> {
@@ -77,21 +79,51 @@ impl<T: ?Sized + Shape> Single<T> {
         unsafe { View::new(self.table(), self) }
     }
 
-    /// Makes `index` the next one that this thread takes, and the unused ones before it gaps.
-    ///
-    /// # Panics
-    /// If `index` is not above every index in use, or another thread has inserted.
-    #[cfg(any(test, feature = "serde"))]
-    pub(crate) fn skip_to(&mut self, index: u32) -> Result<(), crate::CapacityError> {
-        let store = self.table().store().erased();
-        // SAFETY: the mode is this index's, and the borrow is mutable.
+    /// An empty owner with the same mode and measure, and no memory limit yet. It gives the indices below
+    /// `end` the handles that they have here.
+    pub(crate) fn descendant(&self, end: u32) -> Self {
+        let mut descendant = self.successor();
+        descendant.set_memory_limit(None);
+        descendant.table.descend_from(&self.table, end);
+        descendant
+    }
+
+    pub(in crate::engine) fn raw_table(&self) -> &RawTable {
+        &self.table
+    }
+
+    /// Moves the values to a new table of just their size, unless that would be no smaller.
+    pub(crate) fn shrink_to_fit(&mut self, hasher: &impl BuildHasher)
+    where
+        T: Hash,
+    {
+        let hashes = self.table().hashes(hasher);
+        // SAFETY: both tables are for `T`, and have no base. No user code runs from here on, and the one
+        // that is dropped disowns its values first.
         unsafe {
-            (self.table.index()).with_indices(&self.mode, |block| store.skip_to(index, block))
+            let replacement = self.table.replacement::<T>();
+            let old = mem::replace(&mut self.table, replacement);
+            let mut spare = mem::DropGuard::new(old, |mut spare| spare.disown_values());
+            let is_copied = on_one_seat(|| self.view_mut().copy_bits(spare.typed(), &hashes));
+            let old_arena = spare.index().heap().arena();
+            if is_copied.is_ok() && self.arena().used() < old_arena.used() {
+                self.arena().set_limit(old_arena.limit());
+            } else {
+                mem::swap(&mut self.table, &mut *spare);
+            }
         }
     }
 
+    pub(crate) fn into_values(mut self) -> Vec<T::OwnedValue>
+    where
+        T: Storable,
+    {
+        self.table.disown_values();
+        // SAFETY: it has just done so, and is dropped next.
+        unsafe { self.table().read_out() }
+    }
+
     /// Runs `read`, which runs no user code, while no insert is under way.
-    #[cfg(any(feature = "serde", crossbeam_loom))]
     pub(crate) fn while_paused<R>(&self, read: impl FnOnce() -> R) -> R {
         self.mode.while_paused(|| self.indexes(), read)
     }
@@ -100,6 +132,7 @@ impl<T: ?Sized + Shape> Single<T> {
 // SAFETY: it has one table and one mode.
 unsafe impl<T: ?Sized> Owner for Single<T> {
     const MAY_HAVE_BASE: bool = false;
+    const MAY_BE_CLONE: bool = true;
 
     #[inline(always)]
     fn mode(&self) -> &Mode {

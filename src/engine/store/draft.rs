@@ -73,7 +73,8 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
     #[inline(always)]
     fn locate(&self, sized: *mut T::IfSized) -> *mut T {
         if T::IS_SIZED {
-            return T::from_parts(sized.cast(), 0);
+            // SAFETY: the value is written.
+            return unsafe { T::from_parts(sized.cast(), 0) };
         }
         // SAFETY: a lease's length is written.
         unsafe { self.lease.record.value() }
@@ -118,6 +119,9 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
 
 impl<T: ?Sized + Shape> Drop for Draft<'_, T> {
     fn drop(&mut self) {
+        if !mem::needs_drop::<T>() {
+            return;
+        }
         let sized = self.sized.as_mut_ptr();
         // SAFETY: the value is written, and no other thread has been told of it.
         point!("draft-drop", unsafe { self.locate(sized).drop_in_place() });

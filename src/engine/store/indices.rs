@@ -75,7 +75,6 @@ impl RawStore {
     }
 
     /// Makes `index` the next one of `block`, and those before it gaps.
-    #[cfg(any(test, feature = "serde"))]
     pub(in crate::engine) fn skip_to(
         &self,
         index: u32,

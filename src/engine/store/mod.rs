@@ -14,9 +14,11 @@
 mod draft;
 mod indices;
 mod marks;
+mod moving;
 mod record;
 mod shape;
 mod space;
+mod strings;
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
@@ -26,6 +28,8 @@ pub(super) use self::indices::IndexBlock;
 use self::indices::{Indices, per_page};
 pub(super) use self::marks::Mark;
 use self::marks::Marks;
+pub(super) use self::moving::Bits;
+pub use self::moving::Storable;
 pub(super) use self::record::Record;
 pub(super) use self::shape::{Drained, Shape};
 pub use self::shape::{HeaderSlice, InternClone, Internable, Source};

@@ -151,10 +151,10 @@ impl<T: ?Sized + Shape> Record<T> {
     }
 
     /// # Safety
-    /// As for `item_count`.
+    /// The record is written.
     #[inline(always)]
     pub(in crate::engine) unsafe fn value(self) -> *mut T {
         // SAFETY: the caller's promise.
-        T::from_parts(self.value_address(), unsafe { self.item_count() })
+        unsafe { T::from_parts(self.value_address(), self.item_count()) }
     }
 }

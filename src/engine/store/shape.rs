@@ -10,11 +10,13 @@ use core::ptr;
 
 use smallvec::SmallVec;
 
-/// A type that can be interned: any sized type, `str`, `[T]` or [`HeaderSlice`], given `Hash` and
-/// `Eq`. It is implemented for all of them already.
-pub trait Internable: Hash + Eq + Shape {}
+use super::Storable;
 
-impl<T: ?Sized + Hash + Eq + Shape> Internable for T {}
+/// A type that can be interned: a [`Storable`] with `Hash` and `Eq`. It is implemented for all of them
+/// already.
+pub trait Internable: Hash + Eq + Storable {}
+
+impl<T: ?Sized + Hash + Eq + Storable> Internable for T {}
 
 /// An [`Internable`] that can be copied from a reference, because its parts are `Clone`.
 pub trait InternClone: Internable + CloneSource {}
@@ -27,6 +29,7 @@ impl<T: ?Sized + Internable + CloneSource> InternClone for T {}
 /// |---|---|
 /// | sized | `T` |
 /// | `str` | `&str`, `String` |
+/// | `Path`, `OsStr`, `CStr` | a reference, or `PathBuf`, `OsString`, `CString` |
 /// | `[I]` | `&[I]`, `[I; N]`, `Vec<I>`, `SmallVec` |
 /// | [`HeaderSlice<H, I>`] | a pair of an `H` and any source of `[I]` |
 pub trait Source<T: ?Sized>: Emplace<T> {}
@@ -46,7 +49,7 @@ pub struct HeaderSlice<H, T> {
 }
 
 /// # Safety
-/// `from_parts` keeps the address, and a value of `len` items has alignment `ALIGN` and
+/// `from_parts` gives the value at the address, and a value of `len` items has alignment `ALIGN` and
 /// `FIXED_SIZE + len * ITEM_SIZE` bytes, rounded up to that. Users cannot name this trait or the two below.
 pub unsafe trait Shape {
     const IS_SIZED: bool;
@@ -56,7 +59,11 @@ pub unsafe trait Shape {
     /// `Self` if that is sized, and otherwise nothing.
     type IfSized;
 
-    fn from_parts(address: *mut u8, len: usize) -> *mut Self;
+    /// The result may be written through only if `Self` has a destructor or is a slice.
+    ///
+    /// # Safety
+    /// A value of `len` items lies at `address`.
+    unsafe fn from_parts(address: *mut u8, len: usize) -> *mut Self;
 }
 
 // SAFETY: the figures are the compiler's.
@@ -68,7 +75,7 @@ unsafe impl<T> Shape for T {
     type IfSized = T;
 
     #[inline(always)]
-    fn from_parts(address: *mut u8, _: usize) -> *mut T {
+    unsafe fn from_parts(address: *mut u8, _: usize) -> *mut T {
         address.cast()
     }
 }
@@ -82,7 +89,7 @@ unsafe impl<T> Shape for [T] {
     type IfSized = ();
 
     #[inline(always)]
-    fn from_parts(address: *mut u8, len: usize) -> *mut [T] {
+    unsafe fn from_parts(address: *mut u8, len: usize) -> *mut [T] {
         ptr::slice_from_raw_parts_mut(address.cast(), len)
     }
 }
@@ -96,8 +103,8 @@ unsafe impl Shape for str {
     type IfSized = ();
 
     #[inline(always)]
-    fn from_parts(address: *mut u8, len: usize) -> *mut str {
-        <[u8]>::from_parts(address, len) as *mut str
+    unsafe fn from_parts(address: *mut u8, len: usize) -> *mut str {
+        ptr::slice_from_raw_parts_mut(address, len) as *mut str
     }
 }
 
@@ -118,8 +125,8 @@ unsafe impl<H, T> Shape for HeaderSlice<H, T> {
     type IfSized = ();
 
     #[inline(always)]
-    fn from_parts(address: *mut u8, len: usize) -> *mut Self {
-        <[T]>::from_parts(address, len) as *mut Self
+    unsafe fn from_parts(address: *mut u8, len: usize) -> *mut Self {
+        ptr::slice_from_raw_parts_mut(address.cast::<T>(), len) as *mut Self
     }
 }
 

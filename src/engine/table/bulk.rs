@@ -11,13 +11,13 @@ use super::{Id, Owner, View};
 use crate::CapacityError;
 use crate::engine::hash::{Hash32, Key};
 use crate::engine::index::{Absence, OwnWorker};
-use crate::engine::store::{Mark, Shape, Source};
+use crate::engine::store::{Shape, Source};
 use crate::engine::trie::Word;
 
 /// How many words are prefetched together.
-const GROUP: usize = 64;
+pub(super) const GROUP: usize = 64;
 
-impl<T: ?Sized + Shape + Hash + Eq, O: Owner> View<'_, T, O, true> {
+impl<T: ?Sized + Shape, O: Owner> View<'_, T, O, true> {
     /// Stores a value without looking for it. Gives its handle, and whether it is the table's first.
     #[inline(always)]
     pub(crate) fn append(mut self, source: impl Source<T>) -> Result<(Id<T>, bool), CapacityError> {
@@ -43,18 +43,19 @@ impl<T: ?Sized + Shape + Hash + Eq, O: Owner> View<'_, T, O, true> {
 
     /// Lets lookups find the values of a table that only `append` has filled. It gives false if two are
     /// equal after all, or one is in a base. After that or an error, the table is fit only to be dropped.
-    pub(crate) fn index_appended(self, hasher: &impl BuildHasher) -> Result<bool, CapacityError> {
+    pub(crate) fn index_appended(self, hasher: &impl BuildHasher) -> Result<bool, CapacityError>
+    where
+        T: Hash + Eq,
+    {
         let (table, index) = (self.table, self.table.index());
         assert!(self.owner.owns(table) && !index.seems_plain());
         index.trie().reserve(index.len(), index.heap());
         // SAFETY: it is given only locators that are marked as entries, or are in the trie.
         let value_at = |locator| unsafe { table.entry(locator) }.value();
-        let (first, end) = (table.raw.store.first_index(), table.index_end());
-        let mut words = ArrayVec::<Word, GROUP>::new();
-        for start in (first..end).step_by(GROUP) {
+        let (mut locators, mut words) = (table.locators(), ArrayVec::<Word, GROUP>::new());
+        loop {
             words.clear();
-            for mark in (start..end).take(GROUP).map(|at| table.store().mark(at)) {
-                let Mark::Entry(locator) = mark else { continue };
+            for (_, locator) in locators.by_ref().take(GROUP) {
                 let key = Key::new(value_at(locator));
                 let hash = Hash32::of(key, hasher);
                 if table
@@ -65,12 +66,14 @@ impl<T: ?Sized + Shape + Hash + Eq, O: Owner> View<'_, T, O, true> {
                 }
                 words.push(Word::new(hash, locator));
             }
+            if words.is_empty() {
+                return Ok(true);
+            }
             let is_same = |new, earlier| value_at(new) == value_at(earlier);
             // SAFETY: see the assertion, and the view is exclusive.
             if !unsafe { index.add_words(self.owner.mode(), &words, is_same) }? {
                 return Ok(false);
             }
         }
-        Ok(true)
     }
 }

@@ -9,6 +9,7 @@ use core::ops::Deref;
 use core::ptr::NonNull;
 use core::sync::atomic::AtomicU32;
 
+use super::ShortId;
 use crate::engine::hash::spread;
 use crate::engine::store::{Record, Shape};
 use crate::engine::sync::Relaxed;
@@ -295,7 +296,7 @@ macro_rules! copy_for_any_value {
     )*};
 }
 
-copy_for_any_value!(Id<T>, Interned<'_, T>, Entry<'_, T>);
+copy_for_any_value!(Id<T>, ShortId<T>, Interned<'_, T>, Entry<'_, T>);
 
 impl<T: ?Sized> Eq for Id<T> {}
 impl<T: ?Sized> Eq for Interned<'_, T> {}

@@ -4,17 +4,21 @@
 //! whose mode governs the table, and has the calls that go from a key to its handle. Every one of those
 //! is made of the same three steps: the hit, which is in line; the search; and the publication.
 
+mod ancestry;
 mod batch;
 mod bulk;
 mod gather;
 mod handle;
 mod insert;
+mod moving;
 mod outcome;
 mod owned;
 mod rejected;
+mod short;
 mod view;
 mod wanted;
 
+use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::cell::Cell;
 use core::marker::PhantomData;
@@ -23,10 +27,12 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 use core::ptr::NonNull;
 use core::{iter, mem};
 
+pub(super) use self::ancestry::Issuer;
 pub(crate) use self::gather::intern_items;
 pub(super) use self::handle::Stamp;
 pub use self::handle::{Entry, Id, Interned};
 pub(super) use self::owned::Measure;
+pub use self::short::{RawIndex, ShortId};
 pub(crate) use self::view::{Owner, View};
 use super::index::Index;
 use super::memory::{Arena, Heap};
@@ -38,6 +44,8 @@ use super::sync::point;
 #[repr(C)]
 pub(super) struct RawTable {
     stamp: Stamp,
+    /// The indices below this have the stamps of `ancestors`.
+    inherited_end: u32,
     /// It points into the heap of `index`.
     store: RawStore,
     index: Index,
@@ -46,6 +54,8 @@ pub(super) struct RawTable {
     drop_values: unsafe fn(&RawTable),
     /// It is set only through an exclusive view.
     measure: Cell<Option<Measure>>,
+    /// In a clone, the tables whose values it started with, oldest first.
+    ancestors: Box<[Issuer]>,
 }
 
 // SAFETY: the cells and pointers inside follow the rules of their layers. Whether the values may
@@ -72,11 +82,13 @@ impl RawTable {
         heap.account(0, size_of::<Self>());
         Self {
             stamp,
+            inherited_end: 0,
             store: RawStore::new(base.map_or(0, Table::index_end)),
             index: Index::new(capacity, heap),
             base: point!("base", base.map(|base| NonNull::from(&base.raw))),
             drop_values: drop_values::<T>,
             measure: Cell::new(measure),
+            ancestors: Box::default(),
         }
     }
 
@@ -167,10 +179,6 @@ impl<T: ?Sized> Table<T> {
         self.raw.base.map(|base| unsafe { base.as_ref().typed() })
     }
 
-    pub(super) fn stamp(&self) -> Stamp {
-        self.raw.stamp
-    }
-
     /// This table, its base, that one's base and so on.
     fn layers(&self) -> impl Iterator<Item = &Self> {
         iter::successors(Some(self), |layer| layer.base())
@@ -220,10 +228,15 @@ impl<T: ?Sized + Shape> Table<T> {
     #[inline(always)]
     pub(crate) fn entry_at(&self, index: u32) -> Option<Entry<'_, T>> {
         let (id, interned) = match self.committed(index) {
-            Some(interned) => (Id::new(self.raw.stamp, index), interned),
+            Some(interned) => (self.raw.id_for(index), interned),
             None => self.entry_elsewhere(index)?,
         };
         Some(Entry::new(id, interned, false))
+    }
+
+    #[inline(always)]
+    pub(crate) fn interned_at(&self, index: u32) -> Option<Interned<'_, T>> {
+        (self.committed(index)).or_else(|| Some(self.entry_elsewhere(index)?.1))
     }
 
     /// Looks in the bases, or for an entry whose inserter has published it and not yet marked it.
@@ -251,7 +264,7 @@ impl<T: ?Sized + Shape> Table<T> {
         }
         // An inserter that has moved on since has left its mark.
         let interned = found.or_else(|| point!("mark-again", layer.committed(index)))?;
-        Some((Id::new(layer.raw.stamp, index), interned))
+        Some((layer.raw.id_for(index), interned))
     }
 
     #[inline(always)]

@@ -57,10 +57,8 @@ impl<T: ?Sized + Shape, O: Owner> View<'_, T, O, true> {
     pub(in crate::engine) fn count_owned(self, owned_bytes: fn(&T) -> usize) {
         // SAFETY: the table is this view's.
         let table = unsafe { self.owner.own_table_over(self.table) };
-        let indices = table.raw.store.first_index()..table.index_end();
-        let values = indices.filter_map(|index| table.committed(index));
-        let values = values.filter(|_| mem::needs_drop::<T>());
-        let total = (values.map(|value| owned_bytes(&value))).fold(0, usize::saturating_add);
+        let values = table.values().filter(|_| mem::needs_drop::<T>());
+        let total = values.map(owned_bytes).fold(0, usize::saturating_add);
         table.index().heap().set_owned(total);
         table.raw.measure.set(Some(Measure::new(owned_bytes)));
     }

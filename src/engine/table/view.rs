@@ -21,6 +21,7 @@ use crate::engine::sync::{knows_threads, point};
 /// the same one.
 pub(crate) unsafe trait Owner: Sized {
     const MAY_HAVE_BASE: bool;
+    const MAY_BE_CLONE: bool;
 
     fn mode(&self) -> &Mode;
 
@@ -145,7 +146,15 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
             .index()
             .guess(self.owner.mode(), Self::CALLER, hash)?;
         // SAFETY: an index holds only its own table's published locators.
-        unsafe { self.table.entry_if(guess, key) }
+        Some(self.as_issued(unsafe { self.table.entry_if(guess, key) }?))
+    }
+
+    #[inline(always)]
+    fn as_issued(self, found: Entry<'a, T>) -> Entry<'a, T> {
+        if O::MAY_BE_CLONE {
+            return self.table.raw.as_issued(found);
+        }
+        found
     }
 
     /// In a scope, the entry of `key` in the frozen layers.
@@ -181,7 +190,8 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
             .search(self.owner.mode(), Self::CALLER, hash, |_| true)?
         {
             // SAFETY: see `hit`.
-            Ok(locator) => unsafe { self.table.entry_if(locator, Key::new(key)) }.map(Ok),
+            Ok(locator) => unsafe { self.table.entry_if(locator, Key::new(key)) }
+                .map(|found| Ok(self.as_issued(found))),
             Err(absence) => Some(Err(absence)),
         }
     }
@@ -223,7 +233,7 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
                     .index()
                     .search(self.owner.mode(), caller, hash, is_match)
             {
-                return found.map(entry);
+                return found.map(|locator| self.as_issued(entry(locator)));
             }
         }
     }

@@ -1,5 +1,6 @@
-//! serde's traits for handles and side tables, which work only inside a snapshot.
+//! serde's traits for handles and side tables, which tell a snapshot of their types.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
@@ -7,8 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::read::read_table;
 use super::session::{Codec, Session};
 use super::write::{serialize_items, write_table};
+use crate::saving::read_index;
 use crate::saving::value::Loadable;
-use crate::{Id, IdMap, IdSet, Kind};
+use crate::{Id, IdMap, IdSet, Kind, ShortId};
 
 /// Saves a number, as a part of [`Context::save`](crate::Context::save). Elsewhere it gives an error.
 impl<T: ?Sized + Kind + Serialize> Serialize for Id<T> {
@@ -32,6 +34,30 @@ impl<'de, T: ?Sized + Kind + for<'any> Loadable<'any>> Deserialize<'de> for Id<T
         Session::with(mention)
             .map_err(de::Error::custom)?
             .map_err(de::Error::custom)
+    }
+}
+
+/// Notes `short` in the snapshot that is under way, if one is.
+fn mention_short<T: ?Sized + Kind>(short: ShortId<T>, codec: Codec) -> Result<(), String> {
+    let mention =
+        |session: &mut Session| session.mention(session.owner.id_at::<T>(short.index()), codec);
+    Session::with(mention).unwrap_or(Ok(()))
+}
+
+/// Saves the index, which is valid in a saved [`Interner`](crate::Interner) and as a part of
+/// [`Context::save`](crate::Context::save).
+impl<T: ?Sized + Kind + Serialize> Serialize for ShortId<T> {
+    fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
+        mention_short(*self, Codec::Write(write_table::<T>)).map_err(ser::Error::custom)?;
+        self.index().serialize(serializer)
+    }
+}
+
+impl<'de, T: ?Sized + Kind + for<'any> Loadable<'any>> Deserialize<'de> for ShortId<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let short = read_index(deserializer)?;
+        mention_short(short, Codec::Read(read_table::<T>)).map_err(de::Error::custom)?;
+        Ok(short)
     }
 }
 

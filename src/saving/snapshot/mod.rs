@@ -33,7 +33,7 @@ const VERSION: u32 = 1;
 /// use uniquer::{Context, Id, Snapshot};
 ///
 /// let cx = Context::new();
-/// let path = cx.intern(&[cx.intern("std"), cx.intern("mem")][..]);
+/// let path = cx.intern_slice(&[cx.intern_str("std"), cx.intern_str("mem")]);
 /// let bytes = postcard::to_allocvec(&Snapshot::new(&cx, &path)?)?;
 ///
 /// let other = Context::new();
@@ -113,12 +113,12 @@ impl<S: BuildHasher> Context<S> {
     /// use uniquer::{Context, Id};
     ///
     /// let cx = Context::new();
-    /// let roots = vec![cx.intern("main"), cx.intern("exit")];
+    /// let roots = vec![cx.intern_str("main"), cx.intern_str("exit")];
     /// let mut saved = Vec::new();
     /// cx.save(&roots, &mut serde_json::Serializer::new(&mut saved))?;
     ///
     /// let other = Context::new();
-    /// let exit = other.intern("exit");
+    /// let exit = other.intern_str("exit");
     /// let roots: Vec<Id<str>> = other.load(&mut serde_json::Deserializer::from_slice(&saved))?;
     /// assert_eq!((&other[roots[0]], roots[1]), ("main", exit));
     /// # Ok::<(), serde_json::Error>(())

@@ -7,14 +7,20 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::sync::Arc;
 use core::cmp::Ordering;
+use core::ffi::CStr;
 use core::fmt;
 use core::marker::PhantomData;
 use core::num::NonZero;
 use core::time::Duration;
 #[cfg(feature = "std")]
-use std::{ffi::OsString, path::PathBuf};
+use std::{
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+};
 
-use crate::{Printer, Schema, Trace};
+use crate::parts::{Parts, Whole};
+use crate::trace::kind::MapValue;
+use crate::{Mapper, Printer, Schema, Trace};
 
 /// The methods of `Trace` for a type that is `Clone` and `Debug`, and holds no handle.
 #[doc(hidden)]
@@ -74,12 +80,27 @@ impl<T: ?Sized> Trace for PhantomData<T> {
     __trace_leaf!("()");
 }
 
-impl Trace for str {
-    fn fmt_resolved(&self, _: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
+macro_rules! unsized_leaves {
+    ($($string:ty: $owned:ty),*) => {$(
+        impl Trace for $string {
+            fn fmt_resolved(&self, _: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Debug::fmt(self, f)
+            }
 
-    fn describe(schema: &mut Schema) {
-        String::describe(schema);
-    }
+            fn describe(schema: &mut Schema) {
+                <$owned>::describe(schema);
+            }
+        }
+
+        impl MapValue for $string {
+            #[inline]
+            fn map_value(&self, _: &impl Mapper) -> (impl Parts<Self>, bool) {
+                (Whole(self), false)
+            }
+        }
+    )*};
 }
+
+unsized_leaves!(str: String, CStr: CString);
+#[cfg(feature = "std")]
+unsized_leaves!(OsStr: OsString, Path: PathBuf);

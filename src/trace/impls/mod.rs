@@ -11,7 +11,7 @@ mod wrappers;
 use core::fmt;
 
 use super::{Mapper, Printer, Schema, Trace, TraceKind};
-use crate::Id;
+use crate::{Id, ShortId};
 
 impl<T: ?Sized + TraceKind> Trace for Id<T> {
     #[inline]
@@ -25,5 +25,22 @@ impl<T: ?Sized + TraceKind> Trace for Id<T> {
 
     fn describe(schema: &mut Schema) {
         schema.handle::<T>();
+    }
+}
+
+/// It counts as a handle of the owner that is being read. Put one of another owner in a `#[trace(skip)]` field.
+impl<T: ?Sized + TraceKind> Trace for ShortId<T> {
+    #[inline]
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        let id = mapper.copying().source().widen(*self);
+        mapper.map_id(id).short()
+    }
+
+    fn fmt_resolved(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        printer.handle(printer.source.widen(*self), f)
+    }
+
+    fn describe(schema: &mut Schema) {
+        Id::<T>::describe(schema);
     }
 }
