@@ -15,6 +15,10 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
 use uniquer::Threading;
 use uniquer_opt::{Compiler, Options, Phases, Pipeline, printable};
 
+/// The threads free each other's blocks, for which the C library's allocator makes them wait.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Reads MLIR text, verifies it, optionally lowers it, and prints it.
 #[derive(Parser)]
 #[command(version, args_override_self = true)]
@@ -126,6 +130,8 @@ fn run(arguments: &Arguments) -> Result<ExitCode, String> {
     let pipeline = arguments.pass_pipeline.clone().unwrap_or_default();
     // The exit frees the module at once, where dropping it would visit every block.
     let output = ManuallyDrop::new(compiler.compile_with(&name, &bytes, options, &pipeline));
+    // The system's cache of the output file can then take the input's memory.
+    drop(bytes);
     phases.0.extend(&output.phases.0);
 
     let (mut errors, mut status) = (output.diagnostics.clone(), ExitCode::SUCCESS);
