@@ -80,7 +80,8 @@ impl Index {
         }
 
         let indices = worker.shared().indices();
-        // SAFETY: this is the worker's permit, and the block is its store's.
+        // SAFETY: this is the worker's permit, and the block is its store's. An accepted draft is
+        // forgotten below.
         let offered = unsafe {
             let block = indices.deref();
             if point!("is-alone", permit.is_alone()) && !store.erased().is_last(block) {
@@ -104,12 +105,13 @@ impl Index {
             )
         };
         match offered {
-            Ok(entry) => {
+            Some(entry) => {
+                mem::forget(draft);
                 flag.count_entry();
                 _ = place.upkeep(permit, hash, true);
                 Ok(entry)
             }
-            Err(draft) => unpublished(draft, place.upkeep(permit, hash, false).err()),
+            None => unpublished(draft, place.upkeep(permit, hash, false).err()),
         }
     }
 

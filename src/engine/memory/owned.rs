@@ -2,6 +2,7 @@
 //!
 //! The numbers come from user code, so they decide only what is reported and what is refused.
 
+use core::hint;
 use core::sync::atomic::AtomicUsize;
 
 use super::Heap;
@@ -20,7 +21,8 @@ impl Heap {
     /// Records that values went from owning `old` bytes to `new`.
     pub(in crate::engine) fn account_owned(&self, old: usize, new: usize) {
         let change = |owned: usize| owned.saturating_add(new).saturating_sub(old);
-        let before = self.owned.update(Relaxed, Relaxed, change);
+        let (Ok(before) | Err(before)) =
+            (self.owned).try_update(Relaxed, Relaxed, |owned| Some(change(owned)));
         self.arena.account_owned(before, change(before));
     }
 
@@ -39,10 +41,11 @@ impl Allowance {
     /// Says whether a value that owns `bytes` would stay within the memory limit.
     #[inline(always)]
     pub(in crate::engine) fn admit(&self, bytes: usize, heap: &Heap) -> Result<(), CapacityError> {
-        match bytes.saturating_sub(self.0.load(Relaxed)) {
-            0 => Ok(()),
-            lacking => heap.arena.admit_outside(lacking),
+        if bytes == 0 || bytes <= self.0.load(Relaxed) {
+            return Ok(());
         }
+        hint::cold_path();
+        heap.arena.admit_outside(bytes - self.0.load(Relaxed))
     }
 
     /// Counts a value that owns `bytes`.

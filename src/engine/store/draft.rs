@@ -29,6 +29,7 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::engine) unsafe fn write(
         source: impl Source<T>,
+        owned_bytes: usize,
         store: &Store<T>,
         space: &'call SpaceCell,
         heap: &Heap,
@@ -60,7 +61,7 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
             Ok(Self {
                 sized,
                 lease,
-                owned_bytes: 0,
+                owned_bytes,
             })
         }
     }
@@ -81,17 +82,18 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
     }
 
     /// Places the value at the next index of `block`, and offers its locator to `publish`, which runs
-    /// no user code. If that accepts, the value is the store's. Otherwise the draft comes back.
+    /// no user code. If that accepts, the value is the store's. Otherwise the draft stays as it was.
     ///
     /// # Safety
-    /// `store` is the one that `write` was given, and has just made `block` ready.
+    /// `store` is the one that `write` was given, and has just made `block` ready. The caller forgets
+    /// a draft that was accepted.
     #[inline(always)]
     pub(in crate::engine) unsafe fn offer(
-        self,
+        &self,
         store: &Store<T>,
         block: &mut IndexBlock,
         publish: impl FnOnce(Locator) -> bool,
-    ) -> Result<(Record<T>, Locator), Self> {
+    ) -> Option<(Record<T>, Locator)> {
         let (index, marks) = (block.indices.start, block.marks);
         let (mut record, mut locator) = (self.lease.record, self.lease.locator);
         // SAFETY: the block's pages have the index, which no other thread has been told of.
@@ -107,13 +109,12 @@ impl<'call, T: ?Sized + Shape> Draft<'call, T> {
             point!("mark-tentative", marks.write::<T>(index, TENTATIVE));
             if !publish(locator) {
                 point!("mark-wipe", marks.write::<T>(index, UNUSED));
-                return Err(self);
+                return None;
             }
             marks.write::<T>(index, if T::IS_SIZED { COMMITTED } else { locator.0 });
         }
         block.indices.start = index + 1;
-        mem::forget(self);
-        Ok((record, locator))
+        Some((record, locator))
     }
 }
 

@@ -135,7 +135,7 @@ unsafe impl<H, T> Shape for HeaderSlice<H, T> {
 pub unsafe trait Emplace<T: ?Sized>: Sized {
     fn item_count(&self) -> usize;
 
-    /// The value, if this has it in one piece. Every source of text or of a list does.
+    /// The value, if this has it in one piece. Only the source of a [`HeaderSlice`] does not.
     #[inline(always)]
     fn borrowed(&self) -> Option<&T> {
         None
@@ -151,6 +151,11 @@ unsafe impl<T> Emplace<T> for T {
     #[inline(always)]
     fn item_count(&self) -> usize {
         0
+    }
+
+    #[inline(always)]
+    fn borrowed(&self) -> Option<&T> {
+        Some(self)
     }
 
     #[inline(always)]

@@ -25,7 +25,8 @@ impl<T: ?Sized + Shape, O: Owner> View<'_, T, O, true> {
         self.table = unsafe { self.owner.own_table_over(self.table) };
         let (index, mode) = (self.table.index(), self.owner.mode());
         let append = |worker: OwnWorker<'_>| {
-            let (draft, no_hash) = (self.draft(source, worker)?, Hash32::from_bits(0));
+            let owns = self.admit_sized(&source, worker)?;
+            let (draft, no_hash) = (self.draft(owns, source, worker)?, Hash32::from_bits(0));
             match self.publish(worker, Absence::UNSEARCHED, no_hash, draft) {
                 Ok(entry) => Ok(entry.id()),
                 Err(unpublished) => Err(unpublished.refusal.expect("only a limit refuses")),

@@ -154,7 +154,8 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         let Some(worker) = (unsafe { self.table.index().worker_if_any(mode, Self::CALLER) }) else {
             return Ok(self.insert_with_any_worker(hash, source, is_same)?);
         };
-        match self.publish(worker, absence, hash, self.draft(source, worker)?) {
+        let owns = self.admit_sized(&source, worker)?;
+        match self.publish(worker, absence, hash, self.draft(owns, source, worker)?) {
             Ok(entry) => Ok(entry),
             // The loop meets any refusal of the memory limit again, and reports it.
             Err(Unpublished { draft, .. }) => {
@@ -188,7 +189,8 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
         // SAFETY: the table is the owner's.
         unsafe {
             self.table.index().with_worker(self.owner.mode(), |worker| {
-                self.publish_or_find(worker, hash, self.draft(source, worker)?, &is_same)
+                let owns = self.admit_sized(&source, worker)?;
+                self.publish_or_find(worker, hash, self.draft(owns, source, worker)?, &is_same)
             })
         }
     }
@@ -225,19 +227,24 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
     // The workers, absences and drafts in this module and in `bulk` all come from the view's table, once that is the
     // owner's own. These two calls rely on it.
 
+    /// `sized_owns` is what [`admit_sized`](Self::admit_sized) gave for `source`. Asking here
+    /// would cost a copy of the value.
     #[inline(always)]
     pub(super) fn draft<'call>(
         self,
+        sized_owns: usize,
         source: impl Source<T>,
         worker: OwnWorker<'call>,
     ) -> Result<Draft<'call, T>, CapacityError> {
-        let heap = self.table.index().heap();
+        let (table, heap) = (self.table, self.table.index().heap());
         // SAFETY: see above.
-        let mut draft = unsafe { Draft::write(source, self.table.store(), worker.space(), heap) }?;
-        if mem::needs_drop::<T>() {
-            draft.owned_bytes = self.table.owned_by(draft.value());
-            worker.allowance().admit(draft.owned_bytes, heap)?;
+        let draft =
+            unsafe { Draft::write(source, sized_owns, table.store(), worker.space(), heap) };
+        if T::IS_SIZED || !mem::needs_drop::<T>() {
+            return draft;
         }
+        let mut draft = draft?;
+        draft.owned_bytes = self.admit_owned(draft.value(), worker)?;
         Ok(draft)
     }
 
@@ -278,7 +285,7 @@ impl<T: ?Sized + Shape, O: Owner> View<'_, T, O> {
             self.table = self.owner.own_table_over(self.table);
             let (index, store) = (self.table.index(), self.table.store());
             index.with_worker(mode, |worker| {
-                drop(self.draft(source, worker).expect("the draft fits"))
+                drop(self.draft(0, source, worker).expect("the draft fits"))
             });
             index
                 .with_indices(mode, |block| store.ready(block, index.heap()))

@@ -4,7 +4,8 @@ use core::mem;
 
 use super::{Owner, RawTable, Table, View};
 use crate::CapacityError;
-use crate::engine::store::Shape;
+use crate::engine::index::OwnWorker;
+use crate::engine::store::{Shape, Source};
 
 /// A `fn(&T) -> usize` that gives the bytes which a value owns, with `T` erased.
 #[derive(Clone, Copy)]
@@ -37,6 +38,31 @@ impl<T: ?Sized> Table<T> {
 }
 
 impl<T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'_, T, O, EXCLUSIVE> {
+    /// What a new value owns, if the memory limit has room for that. The view's table is the owner's own.
+    #[inline(always)]
+    pub(super) fn admit_owned(
+        self,
+        value: &T,
+        worker: OwnWorker<'_>,
+    ) -> Result<usize, CapacityError> {
+        let bytes = self.table.owned_by(value);
+        (worker.allowance()).admit(bytes, self.table.index().heap())?;
+        Ok(bytes)
+    }
+
+    /// As `admit_owned`, if `T` is sized. Any other value is admitted once it is written.
+    #[inline(always)]
+    pub(super) fn admit_sized(
+        self,
+        source: &impl Source<T>,
+        worker: OwnWorker<'_>,
+    ) -> Result<usize, CapacityError> {
+        match source.borrowed() {
+            Some(value) if T::IS_SIZED && mem::needs_drop::<T>() => self.admit_owned(value, worker),
+            _ => Ok(0),
+        }
+    }
+
     /// Counts that a stored value went from owning `old` bytes to `new`, even if that passes the limit.
     pub(crate) fn recount_owned(self, old: usize, new: usize) -> Result<(), CapacityError> {
         if new == old {
