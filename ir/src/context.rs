@@ -1,16 +1,18 @@
 //! The context that owns every type, attribute, expression, name and dialect.
 
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use uniquer::{Context, FrozenContext, Threading};
+use uniquer::{Context, FrozenContext, Threading, Trace};
 
 use crate::affine::CommonVariables;
 use crate::attributes::CommonAttributes;
 use crate::dialect::Loader;
 use crate::error::or_panic;
+use crate::memory::count_what_entries_own;
 use crate::types::{CommonTypes, StructEpoch};
 use crate::{BuiltinDialect, DialectRegistry, Result};
 
@@ -43,11 +45,18 @@ pub struct IrContext {
 /// What a scope takes over from its base.
 #[derive(Clone)]
 pub(crate) struct Shared {
+    pub common: Common,
+    pub loader: Arc<Loader>,
+    /// It starts at random, so that an imported distinct attribute differs from those made here.
+    next_distinct: Arc<AtomicU64>,
+}
+
+/// The handles that need no lookup.
+#[derive(Clone, Trace)]
+pub(crate) struct Common {
     pub types: CommonTypes,
     pub attributes: CommonAttributes,
     pub variables: CommonVariables,
-    pub loader: Arc<Loader>,
-    distinct_count: Arc<AtomicU64>,
 }
 
 impl IrContext {
@@ -58,14 +67,18 @@ impl IrContext {
 
     /// Makes a context with only the `builtin` dialect.
     pub fn with_threading(threading: Threading) -> Self {
-        let uniquer = Context::with_threading(threading);
+        let mut uniquer = Context::with_threading(threading);
+        count_what_entries_own(&mut uniquer);
         let types = CommonTypes::new(&uniquer);
-        let shared = Shared {
+        let common = Common {
             attributes: CommonAttributes::new(&uniquer, types.i1),
             types,
             variables: CommonVariables::new(&uniquer),
+        };
+        let shared = Shared {
+            common,
             loader: Arc::default(),
-            distinct_count: Arc::default(),
+            next_distinct: Arc::new(RandomState::new().hash_one(()).into()),
         };
         let cx = Self::from_parts(uniquer, shared);
         or_panic(cx.load_dialect::<BuiltinDialect>());
@@ -107,12 +120,10 @@ impl IrContext {
         }
     }
 
-    /// Caps the bytes of the context's tables and entries; see [`uniquer::Context::set_memory_limit`].
-    ///
-    /// What an entry owns on the heap, such as a shape, a long string or dense data, is not counted.
-    pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
+    /// The tables, and the handles into them that the context keeps.
+    pub(crate) fn exclusive(&mut self) -> (&mut Context, &mut Common) {
         let uniquer = Arc::get_mut(&mut self.uniquer).expect("no load is under way");
-        uniquer.set_memory_limit(bytes);
+        (uniquer, &mut self.shared.common)
     }
 
     fn from_parts(uniquer: Context, shared: Shared) -> Self {
@@ -136,7 +147,7 @@ impl IrContext {
 
     pub(crate) fn new_distinct_identity(&self) -> u64 {
         // Relaxed: the number only has to be unique, and publishes nothing.
-        self.shared.distinct_count.fetch_add(1, Ordering::Relaxed)
+        self.shared.next_distinct.fetch_add(1, Ordering::Relaxed)
     }
 }
 

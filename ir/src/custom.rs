@@ -1,16 +1,18 @@
 //! Kinds of type and attribute that a user's dialect adds.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use uniquer::Equivalent;
+use uniquer::{DynMapper, Equivalent, Mapper, Schema, Trace, TraceError};
 
 use crate::attributes::StoredAttribute;
 use crate::dialect::check_namespace;
 use crate::kinds::Key;
+use crate::memory::Owning;
+use crate::tracer::with_dyn_mapper;
 use crate::types::StoredType;
-use crate::{Attribute, Cast, IrContext, Part, Printer, Result, Type};
+use crate::{Attribute, Cast, IrContext, Part, Printer, Result, Tracer, Type};
 
 /// A kind of type or attribute that a dialect adds. It needs no registration.
 ///
@@ -46,6 +48,10 @@ pub trait DialectKind: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static {
     /// The namespace of the dialect.
     const DIALECT: &'static str;
 
+    /// How to find the value's handles. Without one, a collection or an import that reaches the value fails,
+    /// unless the kind has no fields.
+    const TRACER: Option<Tracer<Self>> = None;
+
     /// Prints what follows `!dialect.` or `#dialect.`.
     fn print(&self, p: &mut Printer<'_>);
 
@@ -62,6 +68,12 @@ pub trait DialectKind: Clone + Eq + Hash + fmt::Debug + Send + Sync + 'static {
     /// Visits the types and attributes among the parameters. Those visited are checked to belong to
     /// the context, and are seen by [`Part::for_each_child`].
     fn for_each_child(&self, _visit: &mut dyn FnMut(Part)) {}
+
+    /// The bytes that the value owns on the heap, for the context's memory figures and limit. It is asked
+    /// when a value is stored or mutated, and never by a lookup. The value's own size is counted already.
+    fn owned_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// [`DialectKind`] without its Rust type.
@@ -73,6 +85,11 @@ pub(crate) trait Erased: Any + fmt::Debug + Send + Sync {
     fn hash(&self, state: &mut dyn Hasher);
     fn equals(&self, other: &dyn Any) -> bool;
     fn boxed(&self) -> Box<dyn Erased>;
+    fn owned_bytes(&self) -> usize;
+    fn mapped(&self, mapper: &DynMapper<'_>) -> Box<dyn Erased>;
+    fn show(&self, printer: &uniquer::Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+    fn emptied(&self) -> Option<Box<dyn Erased>>;
+    fn fill(&self, complete: &dyn Any, is_frozen: bool) -> bool;
 }
 
 impl<K: DialectKind> Erased for K {
@@ -107,6 +124,61 @@ impl<K: DialectKind> Erased for K {
 
     fn boxed(&self) -> Box<dyn Erased> {
         Box::new(self.clone())
+    }
+
+    fn owned_bytes(&self) -> usize {
+        DialectKind::owned_bytes(self)
+    }
+
+    fn mapped(&self, mapper: &DynMapper<'_>) -> Box<dyn Erased> {
+        if let Some(tracer) = K::TRACER {
+            return Box::new((tracer.map_handles)(self, mapper));
+        }
+        if size_of::<K>() > 0 {
+            let type_name = type_name::<K>();
+            mapper.fail(TraceError::Untraceable { type_name });
+        }
+        self.boxed()
+    }
+
+    fn show(&self, printer: &uniquer::Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match K::TRACER {
+            Some(tracer) => (tracer.fmt_resolved)(self, printer, f),
+            None => self.fmt(f),
+        }
+    }
+
+    fn emptied(&self) -> Option<Box<dyn Erased>> {
+        Some(Box::new((K::TRACER?.without_cells)(self)?))
+    }
+
+    fn fill(&self, complete: &dyn Any, is_frozen: bool) -> bool {
+        (K::TRACER.zip(complete.downcast_ref()))
+            .is_some_and(|(tracer, complete)| (tracer.fill_cells)(self, complete, is_frozen))
+    }
+}
+
+impl Owning for dyn Erased {
+    fn owned_bytes(&self) -> usize {
+        Erased::owned_bytes(self)
+    }
+}
+
+impl Trace for Box<dyn Erased> {
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        with_dyn_mapper(mapper, |mapper| self.mapped(mapper))
+    }
+
+    fn fmt_resolved(
+        &self,
+        printer: &uniquer::Printer<'_>,
+        f: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        self.show(printer, f)
+    }
+
+    fn describe(schema: &mut Schema) {
+        schema.write("DialectKind");
     }
 }
 

@@ -3,7 +3,10 @@
 use std::borrow::Borrow;
 use std::hash::{Hash, Hasher};
 
+use uniquer::Trace;
+
 /// A pair that hashes and compares by its key alone, so that the first value for a key stays.
+#[derive(Trace)]
 pub(crate) struct Keyed<K, V> {
     pub key: K,
     pub value: V,

@@ -28,7 +28,8 @@ pub(crate) trait Key<S>: Copy + Hash + Equivalent<S> {
 /// A `plain` kind is stored as it is. A `borrowed` kind lists its stored fields, each with its value
 /// for the view named after `from`, and then the view of those fields.
 ///
-/// The enum of views must have the methods `for_each_child` and `verify`.
+/// The enum of views must have the methods `for_each_child` and `verify`, and the stored one
+/// `emptied` and `fill`, which are `Trace`'s two for cells. Each stored field is `Trace` and `Owning`.
 macro_rules! kinds {
     (
         $(#[$handle_doc:meta])* handle $Handle:ident;
@@ -45,7 +46,7 @@ macro_rules! kinds {
         ///
         /// Handles are ordered by [`index`](Self::index). A method panics if its context did not make
         /// the handle, unless it returns a `Result`.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, uniquer::Trace)]
         pub struct $Handle(pub(crate) uniquer::Id<$Stored>);
 
         const _: () = assert!(size_of::<Option<$Handle>>() == 8);
@@ -70,6 +71,59 @@ macro_rules! kinds {
                     $( Self::$Plain(view) => $Kind::$Plain(*view), )*
                     $( Self::$Variant { $( $field ),* } => $Kind::$Variant($view), )*
                 }
+            }
+
+            /// The bytes that the entry owns on the heap.
+            pub(crate) fn owned_bytes(&self) -> usize {
+                match self {
+                    $( Self::$Plain(_) => 0, )*
+                    $( Self::$Variant { $( $field ),* } => {
+                        0 $( + $crate::memory::Owning::owned_bytes($field) )*
+                    } )*
+                }
+            }
+        }
+
+        impl uniquer::Trace for $Stored {
+            fn map_handles(&self, mapper: &impl uniquer::Mapper) -> Self {
+                match self {
+                    $( Self::$Plain(view) => Self::$Plain(view.map_handles(mapper)), )*
+                    $( Self::$Variant { $( $field ),* } => {
+                        Self::$Variant { $( $field: $field.map_handles(mapper) ),* }
+                    } )*
+                }
+            }
+
+            fn fmt_resolved(
+                &self,
+                printer: &uniquer::Printer<'_>,
+                f: &mut std::fmt::Formatter<'_>,
+            ) -> std::fmt::Result {
+                match self {
+                    $( Self::$Plain(view) => {
+                        f.debug_tuple(stringify!($Plain)).field(&printer.debug(view)).finish()
+                    } )*
+                    $( Self::$Variant { $( $field ),* } => {
+                        f.debug_struct(stringify!($Variant))
+                            $( .field(stringify!($field), &printer.debug($field)) )*
+                            .finish()
+                    } )*
+                }
+            }
+
+            fn describe(schema: &mut uniquer::Schema) {
+                schema.define::<Self>(stringify!($Kind), |schema| {
+                    $( <$PlainView>::describe(schema); )*
+                    $( $( <$Field>::describe(schema); )* )*
+                });
+            }
+
+            fn without_cells(&self) -> Option<Self> {
+                self.emptied()
+            }
+
+            fn fill_cells(&self, complete: Self, is_frozen: bool) -> bool {
+                self.fill(&complete, is_frozen)
             }
         }
 
@@ -198,7 +252,7 @@ macro_rules! kinds {
             fn store(self, cx: &$crate::IrContext) -> $crate::Result<$Stored> {
                 let kind = $Kind::$Variant(self);
                 let mut owned = Ok(());
-                kind.for_each_child(|child| {
+                kind.for_each_child(#[inline(always)] |child| {
                     if owned.is_ok() {
                         owned = child.check_owner(cx);
                     }

@@ -3,6 +3,7 @@
 
 mod affine;
 mod attributes;
+mod collect;
 mod context;
 mod convert;
 mod custom;
@@ -10,6 +11,7 @@ mod dialect;
 mod error;
 mod keyed;
 mod kinds;
+mod memory;
 mod mutable;
 mod opaque;
 mod operation_name;
@@ -17,6 +19,7 @@ mod parallel;
 mod part;
 mod print;
 mod sync;
+mod tracer;
 mod types;
 
 pub use affine::{Affine, AffineExpr, AffineKind, AffineOp, AffineOperand};
@@ -42,6 +45,7 @@ pub use opaque::{HOLE, OpaqueAttr, OpaqueType};
 pub use operation_name::OperationName;
 pub use part::Part;
 pub use print::{Aliases, Printer};
+pub use tracer::Tracer;
 pub use types::{
     ComplexType, DYNAMIC, FloatType, FunctionType, IdentifiedStruct, IndexType, IntegerType,
     MemRefType, NoneType, Signedness, StructBody, TensorType, TupleType, Type, TypeKind,

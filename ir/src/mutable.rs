@@ -5,8 +5,11 @@ use std::hash::{Hash, Hasher};
 use std::mem::DropGuard;
 use std::sync::atomic::Ordering;
 
+use uniquer::{Mapper, Trace};
+
 use crate::error::{ensure, refuse};
-use crate::sync::{AtomicUsize, Mutex, current_thread, lock};
+use crate::sync::{AtomicUsize, Mutex, MutexGuard, current_thread, lock};
+use crate::tracer::shown_as;
 use crate::{Cast, DialectKind, IrContext, Result};
 
 /// A kind with state that can change after interning, and is no part of its identity.
@@ -54,6 +57,8 @@ pub trait MutableKind: DialectKind {
 #[derive(Default)]
 pub struct Mutable<T> {
     state: Mutex<T>,
+    /// Held through a mutation and the two measurements around it, which read the state.
+    turn: Mutex<()>,
     /// The thread whose change is running, or 0. Relaxed: a thread only asks whether it finds its own
     /// number, which no other thread writes.
     changer: AtomicUsize,
@@ -64,6 +69,7 @@ impl<T> Mutable<T> {
     pub fn new(state: T) -> Self {
         Self {
             state: Mutex::new(state),
+            turn: Mutex::new(()),
             changer: AtomicUsize::new(0),
         }
     }
@@ -78,19 +84,31 @@ impl<T> Mutable<T> {
     where
         T: Clone,
     {
+        self.read(T::clone)
+    }
+
+    /// As [`get`](Self::get), without a copy. `read` runs under the state's lock, so it must not reach the
+    /// same object.
+    #[track_caller]
+    pub fn read<R>(&self, read: impl FnOnce(&T) -> R) -> R {
+        read(&self.lock())
+    }
+
+    #[track_caller]
+    fn lock(&self) -> MutexGuard<'_, T> {
         assert!(
             !self.is_changing_on_this_thread(),
             "a mutable state was read from within its own change"
         );
-        lock(&self.state).clone()
+        lock(&self.state)
     }
 
     fn is_changing_on_this_thread(&self) -> bool {
         self.changer.load(Ordering::Relaxed) == current_thread()
     }
 
-    fn change<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        let mut state = lock(&self.state);
+    pub(crate) fn change<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
+        let mut state = self.lock();
         self.changer.store(current_thread(), Ordering::Relaxed);
         let _unmark = DropGuard::new(&self.changer, |changer| changer.store(0, Ordering::Relaxed));
         change(&mut state)
@@ -107,6 +125,15 @@ impl<T: Clone> Clone for Mutable<T> {
     fn clone(&self) -> Self {
         Self::new(self.get())
     }
+}
+
+impl<T: Clone + Trace> Trace for Mutable<T> {
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        // Mapping reads other objects, so it runs on a copy and holds no lock.
+        Self::new(self.get().map_handles(mapper))
+    }
+
+    shown_as!("Mutable");
 }
 
 impl<T> PartialEq for Mutable<T> {
@@ -132,7 +159,8 @@ impl IrContext {
     /// # Errors
     ///
     /// The kind is not `K`, this is a scope and the object belongs to its base, or the call comes from
-    /// a change of the same object.
+    /// a change of the same object. If the state's [growth](DialectKind::owned_bytes) passes the memory
+    /// limit, the error is [`Capacity`](crate::ErrorKind::Capacity), and the change stays.
     pub fn mutate<K: MutableKind, R>(
         &self,
         handle: K::Handle,
@@ -154,7 +182,16 @@ impl IrContext {
             Conflict,
             "a `{name}` cannot be mutated from within its own change"
         );
-        // The pool's threads may all be waiting for this object.
-        Ok(self.with_serial_helpers(|| value.state().change(change)))
+        let _turn = lock(&value.state().turn);
+        let (before, mut counted) = (value.owned_bytes(), Ok(()));
+        let result = {
+            let _count = DropGuard::new(&mut counted, |counted| {
+                *counted = part.recount(self, before, value.owned_bytes());
+            });
+            // The pool's threads may all be waiting for this object.
+            self.with_serial_helpers(|| value.state().change(change))
+        };
+        counted?;
+        Ok(result)
     }
 }

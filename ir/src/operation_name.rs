@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use uniquer::Id;
+use uniquer::{Id, Mapper, Trace};
 
 use crate::dialect::{Status, namespace_of};
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::sync::point;
+use crate::tracer::shown_as;
 use crate::{Interfaces, IrContext, LoadedDialect, Result};
 
 /// The name of an operation, such as `scf.for`.
@@ -25,7 +26,7 @@ use crate::{Interfaces, IrContext, LoadedDialect, Result};
 /// assert_eq!(unknown.dialect_namespace(&cx), Some("toy"));
 /// assert!(unknown.dialect(&cx).is_none());
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Trace)]
 pub struct OperationName(Id<str>);
 
 /// Kept beside the name rather than in it, so that registering changes no handle.
@@ -35,6 +36,17 @@ pub(crate) struct Registered {
     pub interfaces: Interfaces,
     /// The registration counts only for a caller that sees its dialect.
     pub status: Arc<Status>,
+}
+
+impl Trace for Registered {
+    fn map_handles(&self, _: &impl Mapper) -> Self {
+        Self {
+            interfaces: self.interfaces.share(),
+            status: Arc::clone(&self.status),
+        }
+    }
+
+    shown_as!("Registered");
 }
 
 impl OperationName {

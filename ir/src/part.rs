@@ -1,9 +1,11 @@
 //! A type or an attribute, for code that walks through both.
 
+use uniquer::Trace;
+
 use crate::{Attribute, IrContext, Result, Type};
 
 /// A type or an attribute. Either can be a parameter of the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Trace)]
 pub enum Part {
     /// A type.
     Type(Type),

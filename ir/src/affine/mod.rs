@@ -6,14 +6,15 @@ mod simplify;
 
 use std::{fmt, ops};
 
-use uniquer::Id;
+use uniquer::{Id, Trace};
 
-use self::node::{Key, Node};
+use self::node::Key;
+pub(crate) use self::node::Node;
 use crate::error::ensure;
 use crate::{IrContext, Printer, Result};
 
 /// An interned affine expression. [`IrContext::affine`] gives it operators.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Trace)]
 pub struct AffineExpr(Id<Node>);
 
 impl AffineExpr {
@@ -54,7 +55,7 @@ impl AffineExpr {
 }
 
 /// The outermost node of an affine expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub enum AffineKind {
     /// `d0`, `d1`...
     Dim(u32),
@@ -67,7 +68,7 @@ pub enum AffineKind {
 }
 
 /// An operator. Negation is a product with -1, and subtraction adds the negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub enum AffineOp {
     /// `+`
     Add,
@@ -294,7 +295,7 @@ impl fmt::Debug for Affine<'_> {
 const COMMON_VARIABLES: usize = if cfg!(crossbeam_loom) { 0 } else { 8 };
 
 /// The first dimensions and symbols, which are interned with the context and need no lookup.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub(crate) struct CommonVariables {
     dims: [AffineExpr; COMMON_VARIABLES],
     symbols: [AffineExpr; COMMON_VARIABLES],
@@ -314,13 +315,13 @@ impl IrContext {
     /// The dimension at `position`.
     #[inline]
     pub fn affine_dim(&self, position: u32) -> Affine<'_> {
-        self.affine_variable(&self.shared.variables.dims, position, Key::Dim)
+        self.affine_variable(&self.shared.common.variables.dims, position, Key::Dim)
     }
 
     /// The symbol at `position`.
     #[inline]
     pub fn affine_symbol(&self, position: u32) -> Affine<'_> {
-        self.affine_variable(&self.shared.variables.symbols, position, Key::Symbol)
+        self.affine_variable(&self.shared.common.variables.symbols, position, Key::Symbol)
     }
 
     #[inline(always)]

@@ -3,18 +3,18 @@
 use std::hash::{Hash, Hasher};
 
 use num_integer::Integer;
-use uniquer::Entry;
+use uniquer::{Entry, Trace};
 
 use super::{Affine, AffineExpr, AffineKind, AffineOp};
 use crate::IrContext;
 use crate::keyed::Keyed;
 
-pub(super) type Node = Keyed<Key, Facts>;
+pub(crate) type Node = Keyed<Key, Facts>;
 
 /// A node's identity. A constant right operand stands in it by value, so that `x + 4` is found
 /// without looking 4 up first.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Key {
+#[derive(Clone, Copy, PartialEq, Eq, Trace)]
+pub(crate) enum Key {
     Dim(u32),
     Symbol(u32),
     Constant(i64),
@@ -22,7 +22,8 @@ pub(super) enum Key {
     WithConstant(AffineOp, AffineExpr, i64),
 }
 
-pub(super) struct Facts {
+#[derive(Trace)]
+pub(crate) struct Facts {
     /// The handle of the constant in [`Key::WithConstant`].
     constant: Option<AffineExpr>,
     pub divisor: u64,

@@ -1,5 +1,7 @@
 //! The constructors of the simpler builtin attributes.
 
+use uniquer::Trace;
+
 use super::StoredAttribute;
 use crate::error::or_panic;
 use crate::{
@@ -9,7 +11,7 @@ use crate::{
 };
 
 /// Attributes that are interned with the context, and need no lookup.
-#[derive(Clone)]
+#[derive(Clone, Trace)]
 pub(crate) struct CommonAttributes {
     unit: Attribute,
     booleans: [Attribute; 2],
@@ -42,13 +44,13 @@ impl IrContext {
     /// `unit`
     #[inline]
     pub fn unit_attr(&self) -> Attribute {
-        self.shared.attributes.unit
+        self.shared.common.attributes.unit
     }
 
     /// `true` or `false`, which are the integers of type `i1`.
     #[inline]
     pub fn bool_attr(&self, value: bool) -> Attribute {
-        self.shared.attributes.booleans[usize::from(value)]
+        self.shared.common.attributes.booleans[usize::from(value)]
     }
 
     /// A string of type `none`.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
 use smallvec::SmallVec;
+use uniquer::Trace;
 
 use super::StoredAttribute;
 use crate::error::{ensure, refuse};
@@ -13,7 +14,7 @@ use crate::{Attribute, IrContext, Part, Result};
 const FEW: usize = 16;
 
 /// One entry of a dictionary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Trace)]
 pub struct NamedAttribute {
     /// A string that is not empty.
     pub name: Attribute,
@@ -86,7 +87,7 @@ impl IrContext {
     /// `{}`
     #[inline]
     pub fn empty_dictionary_attr(&self) -> Attribute {
-        self.shared.attributes.empty_dictionary
+        self.shared.common.attributes.empty_dictionary
     }
 
     /// The dictionary with these entries, given in any order.

@@ -1,5 +1,7 @@
 //! The contents of tensors, vectors and memrefs, other than packed numbers.
 
+use uniquer::Trace;
+
 use crate::error::{ensure, refuse};
 use crate::{
     AttrKind, Attribute, ComplexType, DYNAMIC, DenseElementsAttr, IrContext, Result, Type,
@@ -15,7 +17,7 @@ pub struct DenseStringsAttr<'a> {
 }
 
 /// Contents that are zero except at the listed places.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct SparseElementsAttr {
     /// The tensor, vector or memref type.
     pub ty: Type,
@@ -27,7 +29,7 @@ pub struct SparseElementsAttr {
 }
 
 /// Contents that are kept outside the context, under a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct DenseResourceAttr {
     /// The tensor, vector or memref type, of any shape.
     pub ty: Type,

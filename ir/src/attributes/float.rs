@@ -2,13 +2,14 @@
 
 use rustc_apfloat::ieee::{self, Double, IeeeFloat};
 use rustc_apfloat::{Float, FloatConvert};
+use uniquer::Trace;
 
 use super::small_float::SmallFloat;
 use crate::error::{ensure, or_panic, refuse};
 use crate::{Attribute, Error, FloatType, IrContext, Result, Type, TypeKind};
 
 /// A floating-point number. Its identity is its bits, so the two zeros differ and a NaN equals itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct FloatAttr {
     /// The float type.
     pub ty: Type,

@@ -4,8 +4,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use num_bigint::{BigInt, Sign};
+use uniquer::Trace;
 
 use crate::error::{ensure, refuse};
+use crate::memory::Owning;
 use crate::{Attribute, Error, IntegerType, IrContext, Number, Result, Signedness, Type, TypeKind};
 
 /// An integer of an integer type or of `index`.
@@ -24,6 +26,20 @@ pub enum IntegerValue<'a> {
     Small(i64),
     /// A value that does not.
     Big(&'a BigInt),
+}
+
+/// An integer beyond `i64`, as an entry holds it.
+#[derive(Trace)]
+pub(crate) struct Big(#[trace(skip)] pub BigInt);
+
+impl Owning for Big {
+    /// A single digit needs no allocation.
+    fn owned_bytes(&self) -> usize {
+        match self.0.iter_u64_digits().len() {
+            ..=1 => 0,
+            digits => digits * size_of::<u64>(),
+        }
+    }
 }
 
 impl<'a> IntegerValue<'a> {

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use smallvec::SmallVec;
+use uniquer::Trace;
 
 use crate::error::ensure;
 use crate::{AttrKind, Attribute, IrContext, Result};
 
 /// A location that is not known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct UnknownLoc;
 
 /// A place or a range in a file.
@@ -31,7 +32,7 @@ pub struct FusedLoc<'a> {
 }
 
 /// A location with a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct NameLoc {
     /// The name, a string.
     pub name: Attribute,
@@ -40,7 +41,7 @@ pub struct NameLoc {
 }
 
 /// A location inside a function, with that of the call that reached it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct CallSiteLoc {
     /// The location inside the function.
     pub callee: Attribute,
@@ -59,7 +60,7 @@ impl IrContext {
     /// `loc(unknown)`
     #[inline]
     pub fn unknown_loc(&self) -> Attribute {
-        self.shared.attributes.unknown_loc
+        self.shared.common.attributes.unknown_loc
     }
 
     /// A place in the file that the string `file` names; see [`FileLoc::coordinates`].

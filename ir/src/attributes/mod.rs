@@ -11,7 +11,6 @@ mod number;
 mod small_float;
 mod views;
 
-use num_bigint::BigInt;
 use smallvec::SmallVec;
 
 pub(crate) use self::build::CommonAttributes;
@@ -21,6 +20,7 @@ pub use self::dictionary::{DictionaryAttr, NamedAttribute};
 pub(crate) use self::elements::static_layout;
 pub use self::elements::{DenseResourceAttr, DenseStringsAttr, SparseElementsAttr};
 pub use self::float::FloatAttr;
+use self::integer::Big;
 pub use self::integer::{IntegerAttr, IntegerValue};
 pub use self::location::{CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc};
 pub use self::number::Number;
@@ -31,7 +31,9 @@ use crate::error::ensure;
 use crate::kinds::kinds;
 use crate::opaque::check_opaque;
 use crate::part::parts;
-use crate::{AffineExpr, DialectValue, IrContext, LoadedDialect, OpaqueAttr, Part, Result, Type};
+use crate::{
+    AffineExpr, DialectValue, Error, IrContext, LoadedDialect, OpaqueAttr, Part, Result, Type,
+};
 
 // The inline capacities are the greatest that keep an entry at 48 bytes.
 #[cfg(target_pointer_width = "64")]
@@ -79,10 +81,10 @@ kinds! {
         Integer(IntegerAttr<'a>) from key {
             ty: Type = key.ty,
             small: i64 = key.value.to_i64().unwrap_or(0),
-            big: Option<Box<BigInt>> = key.value.as_big().cloned().map(Box::new),
+            big: Option<Box<Big>> = key.value.as_big().map(|big| Box::new(Big(big.clone()))),
         } => IntegerAttr {
             ty: *ty,
-            value: big.as_deref().map_or(IntegerValue::Small(*small), IntegerValue::Big),
+            value: big.as_ref().map_or(IntegerValue::Small(*small), |big| IntegerValue::Big(&big.0)),
         },
         /// `"text"`
         String(StringAttr<'a>) from key {
@@ -132,7 +134,7 @@ kinds! {
         /// `strided<[4, 1], offset: ?>`
         StridedLayout(StridedLayoutAttr<'a>) from key {
             offset: i64 = key.offset,
-            strides: Box<[i64]> = key.strides.into(),
+            strides: SmallVec<i64, 3> = SmallVec::from(key.strides),
         } => StridedLayoutAttr { offset: *offset, strides },
         /// `#unknown.flag<1>`
         Opaque(OpaqueAttr<'a>) from key {
@@ -158,6 +160,20 @@ kinds! {
         Dialect(DialectValue<'a>) from key {
             value: Box<dyn Erased> = key.0.boxed(),
         } => DialectValue(&**value),
+    }
+}
+
+impl StoredAttribute {
+    fn emptied(&self) -> Option<Self> {
+        let Self::Dialect { value } = self else {
+            return None;
+        };
+        value.emptied().map(|value| Self::Dialect { value })
+    }
+
+    fn fill(&self, complete: &Self, is_frozen: bool) -> bool {
+        matches!((self, complete), (Self::Dialect { value }, Self::Dialect { value: complete })
+            if value.fill(&**complete, is_frozen))
     }
 }
 
@@ -205,8 +221,16 @@ impl Attribute {
     fn expect_string<'c>(self, cx: &'c IrContext, role: &str) -> Result<&'c [u8]> {
         match cx.resolve(self.0)? {
             StoredAttribute::String { bytes, .. } => Ok(bytes),
-            _ => crate::error::refuse!("{role} must be a string, not {}", self.brief(cx)),
+            _ => Err(self.not_a_string(cx, role)),
         }
+    }
+
+    #[cold]
+    fn not_a_string(self, cx: &IrContext, role: &str) -> Error {
+        Error::invalid(format_args!(
+            "{role} must be a string, not {}",
+            self.brief(cx)
+        ))
     }
 }
 

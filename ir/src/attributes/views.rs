@@ -1,12 +1,15 @@
 //! The parameters of the simpler builtin kinds of attribute.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
+
+use uniquer::{Mapper, Printer, Schema, Trace};
 
 use crate::kinds::eq_by_fields;
 use crate::{AffineExpr, AffineKind, Attribute, IrContext, Type};
 
 /// An attribute whose presence is all that it says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct UnitAttr;
 
 /// A string of bytes.
@@ -30,7 +33,7 @@ impl Hash for StringAttr<'_> {
 }
 
 /// A type, as a constant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct TypeAttr {
     /// The type.
     pub ty: Type,
@@ -83,7 +86,7 @@ pub struct AffineSet<'a> {
 }
 
 /// `expr >= 0` or `expr == 0`
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct AffineConstraint {
     /// What is compared with 0.
     pub expr: AffineExpr,
@@ -109,4 +112,22 @@ pub struct DistinctAttr {
     pub referenced: Attribute,
     /// Depends on thread timing, so it is never shown.
     pub(super) identity: u64,
+}
+
+impl Trace for DistinctAttr {
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        let referenced = self.referenced.map_handles(mapper);
+        Self {
+            referenced,
+            ..*self
+        }
+    }
+
+    fn fmt_resolved(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.referenced.fmt_resolved(printer, f)
+    }
+
+    fn describe(schema: &mut Schema) {
+        schema.define::<Self>("DistinctAttr", <(Attribute, u64)>::describe);
+    }
 }

@@ -38,7 +38,7 @@ impl Interfaces {
     }
 
     /// A set that starts with the same interfaces.
-    pub(super) fn share(&self) -> Self {
+    pub(crate) fn share(&self) -> Self {
         let shared = Self::default();
         if let Some(first) = self.0.get() {
             shared.0.get_or_init(|| Arc::clone(first));

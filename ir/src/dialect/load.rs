@@ -25,24 +25,40 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError};
 
+use uniquer::{Mapper, Trace};
+
+use super::instance::Instance;
 use super::refuse_in_scope;
-use super::registry::{Constructor, Instance};
+use super::registry::Constructor;
 use crate::error::refuse;
 use crate::keyed::Keyed;
 use crate::operation_name::{Registered, Registration};
 use crate::sync::point;
 use crate::sync::{AtomicBool, Condvar, Mutex, MutexGuard, current_thread, lock};
+use crate::tracer::shown_as;
 use crate::{
     Dialect, DialectBuilder, DialectRegistry, Extension, Interfaces, IrContext, LoadedDialect,
     Result,
 };
 
-pub(super) type Record = Keyed<&'static str, Loaded>;
+pub(crate) type Record = Keyed<&'static str, Loaded>;
 
-pub(super) struct Loaded {
-    pub instance: Instance,
-    pub interfaces: Interfaces,
+pub(crate) struct Loaded {
+    pub(super) instance: Instance,
+    pub(super) interfaces: Interfaces,
     status: Arc<Status>,
+}
+
+impl Trace for Loaded {
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        Self {
+            instance: self.instance.map_handles(mapper),
+            interfaces: self.interfaces.share(),
+            status: Arc::clone(&self.status),
+        }
+    }
+
+    shown_as!("Loaded");
 }
 
 /// How far a dialect has come. Its record and its registrations share one.

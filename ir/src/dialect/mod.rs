@@ -1,12 +1,12 @@
 //! Dialects: how one is defined, and what a loaded one offers.
 
 mod extension;
+mod instance;
 mod interfaces;
 mod load;
 mod registry;
 mod syntax;
 
-use std::any::Any;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
@@ -14,14 +14,13 @@ use std::sync::Arc;
 
 pub use self::extension::Extension;
 pub use self::interfaces::Interfaces;
-use self::load::Record;
-pub(crate) use self::load::{Loader, Status};
+pub(crate) use self::load::{Loader, Record, Status};
 use self::registry::Constructor;
 pub use self::registry::DialectRegistry;
 pub use self::syntax::Brackets;
 pub(crate) use self::syntax::{check_namespace, check_opaque_data, is_mnemonic_form, namespace_of};
 use crate::error::{ensure, refuse};
-use crate::{IrContext, Result};
+use crate::{IrContext, Result, Tracer};
 
 /// A namespace of operations, with whatever state it needs. Each context loads it at most once.
 ///
@@ -51,6 +50,10 @@ use crate::{IrContext, Result};
 pub trait Dialect: Send + Sync + Sized + 'static {
     /// An ASCII letter or `_`, then any of those, digits and `$`.
     const NAMESPACE: &'static str;
+
+    /// How to find the handles that the dialect keeps, so that a [collection](IrContext::collect) keeps and
+    /// rewrites them. Without one the dialect stays as it is, and any handle in it is refused afterwards.
+    const TRACER: Option<Tracer<Self>> = None;
 
     /// Constructs the dialect. If it fails or panics, nothing is registered and it can be tried again.
     ///
@@ -138,7 +141,7 @@ impl<'c> LoadedDialect<'c> {
 
     /// What [`Dialect::load`] returned, if the dialect is `D`.
     pub fn downcast<D: Dialect>(self) -> Option<&'c D> {
-        <dyn Any>::downcast_ref(&*self.record.value.instance)
+        self.record.value.instance.downcast()
     }
 
     /// The interface `I`, if the dialect has one.

@@ -1,10 +1,11 @@
 //! The dialects and extensions that a context may load.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::{TypeId, type_name};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::check_namespace;
+use super::instance::Instance;
 use crate::error::ensure;
 use crate::{Dialect, DialectBuilder, Extension, Result};
 
@@ -44,8 +45,6 @@ pub struct DialectRegistry {
     pub(super) extensions: Vec<Extension>,
 }
 
-pub(super) type Instance = Box<dyn Any + Send + Sync>;
-
 /// A dialect's identity, and the way to make it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Constructor {
@@ -64,7 +63,7 @@ impl Constructor {
             construct: |builder| {
                 // As in `Extension::new`.
                 let dialect = builder.cx.with_serial_helpers(|| D::load(builder))?;
-                Ok(Box::new(dialect))
+                Ok(Instance::new(dialect))
             },
         }
     }

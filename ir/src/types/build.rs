@@ -11,7 +11,7 @@ use crate::{
 /// Interns the listed types with the context, and gives each an accessor that needs no lookup.
 macro_rules! common_types {
     ($($field:ident $accessor:ident = $stored:expr,)*) => {
-        #[derive(Clone)]
+        #[derive(Clone, uniquer::Trace)]
         pub(crate) struct CommonTypes {
             $(pub $field: Type,)*
         }
@@ -27,7 +27,7 @@ macro_rules! common_types {
             #[doc = concat!("`", stringify!($field), "`")]
             #[inline]
             pub fn $accessor(&self) -> Type {
-                self.shared.types.$field
+                self.shared.common.types.$field
             }
         )*}
     };

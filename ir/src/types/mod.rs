@@ -67,24 +67,30 @@ kinds! {
         } => TupleType { elements },
         /// `vector<2x[4]xf32>`
         Vector(VectorType<'a>) from key {
-            shape: Box<[i64]> = key.shape.into(),
+            shape: SmallVec<i64, 3> = SmallVec::from(key.shape),
             scalable: Box<[bool]> = key.scalable.into(),
             element: Type = key.element,
         } => VectorType { shape, scalable, element: *element },
         /// `tensor<?x4xf32>`
         Tensor(TensorType<'a>) from key {
-            shape: Option<Box<[i64]>> = key.shape.map(Into::into),
+            shape: SmallVec<i64, 4> = SmallVec::from(key.shape.unwrap_or_default()),
+            is_ranked: bool = key.shape.is_some(),
             element: Type = key.element,
             encoding: Option<Attribute> = key.encoding,
-        } => TensorType { shape: shape.as_deref(), element: *element, encoding: *encoding },
+        } => TensorType {
+            shape: is_ranked.then_some(shape),
+            element: *element,
+            encoding: *encoding,
+        },
         /// `memref<?x4xf32, strided<[4, 1]>, 1>`
         MemRef(MemRefType<'a>) from key {
-            shape: Option<Box<[i64]>> = key.shape.map(Into::into),
+            shape: SmallVec<i64, 3> = SmallVec::from(key.shape.unwrap_or_default()),
+            is_ranked: bool = key.shape.is_some(),
             element: Type = key.element,
             layout: Option<Attribute> = key.layout,
             space: Option<Attribute> = key.memory_space,
         } => MemRefType {
-            shape: shape.as_deref(),
+            shape: is_ranked.then_some(shape),
             element: *element,
             layout: *layout,
             memory_space: *space,
@@ -112,9 +118,36 @@ kinds! {
     }
 }
 
+impl StoredType {
+    fn emptied(&self) -> Option<Self> {
+        match self {
+            Self::IdentifiedStruct { name, .. } => Some(Self::IdentifiedStruct {
+                name: name.clone(),
+                slot: Box::default(),
+            }),
+            Self::Dialect { value } => value.emptied().map(|value| Self::Dialect { value }),
+            _ => None,
+        }
+    }
+
+    fn fill(&self, complete: &Self, is_frozen: bool) -> bool {
+        match (self, complete) {
+            (
+                Self::IdentifiedStruct { slot, .. },
+                Self::IdentifiedStruct { slot: complete, .. },
+            ) => slot.fill(complete, is_frozen),
+            (Self::Dialect { value }, Self::Dialect { value: complete }) => {
+                value.fill(&**complete, is_frozen)
+            }
+            _ => false,
+        }
+    }
+}
+
 #[inline]
 fn concatenate(first: &[Type], second: &[Type]) -> TypeList {
     let mut types = TypeList::from(first);
+    types.reserve_exact(second.len());
     second.iter().for_each(|&ty| types.push(ty));
     types
 }
@@ -186,9 +219,13 @@ impl<'a> TypeKind<'a> {
             Self::Complex(ComplexType { element }) | Self::Vector(VectorType { element, .. }) => {
                 visit(element.into());
             }
-            Self::Function(function) => parts(function.inputs)
-                .chain(parts(function.results))
-                .for_each(visit),
+            Self::Function(function) => {
+                for types in [function.inputs, function.results] {
+                    for &ty in types {
+                        visit(ty.into());
+                    }
+                }
+            }
             Self::Tuple(TupleType { elements })
             | Self::LiteralStruct(StructBody { elements, .. }) => parts(elements).for_each(visit),
             Self::Tensor(tensor) => {

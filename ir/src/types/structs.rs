@@ -1,14 +1,19 @@
 //! Literal structs, and identified structs whose body is set once.
 
 use std::hash::{Hash, Hasher};
+use std::mem::DropGuard;
 use std::sync::atomic::Ordering;
+
+use uniquer::{Mapper, Trace};
 
 use super::StoredType;
 use crate::error::{ensure, or_panic, refuse};
+use crate::memory::Owning;
 use crate::part::parts;
 use crate::sync::point;
 use crate::sync::{AtomicBool, AtomicU64, OnceLock};
-use crate::{IrContext, Result, Type, TypeKind};
+use crate::tracer::shown_as;
+use crate::{IrContext, Part, Result, Type, TypeKind};
 
 /// A struct's elements and packedness. A literal struct is nothing else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +45,45 @@ pub(crate) struct Slot {
     is_watched: AtomicBool,
 }
 
+impl Slot {
+    fn defined(body: Option<StructBody<'_>>) -> Self {
+        let slot = Self::default();
+        slot.definition.get_or_init(|| Definition::new(body));
+        slot
+    }
+
+    /// As [`Trace::fill_cells`]. The importer starts the new [`StructEpoch`].
+    pub(super) fn fill(&self, complete: &Self, is_frozen: bool) -> bool {
+        let Some(body) = complete.definition.get().map(Definition::body) else {
+            return true;
+        };
+        (!is_frozen || self.definition.get().is_some())
+            && self.definition.get_or_init(|| Definition::new(body)).body() == body
+    }
+}
+
+impl Owning for Slot {
+    fn owned_bytes(&self) -> usize {
+        bytes_of(self.definition.get().and_then(Definition::body))
+    }
+}
+
+impl Trace for Slot {
+    fn map_handles(&self, mapper: &impl Mapper) -> Self {
+        let slot = Self::default();
+        if let Some(Definition(body)) = self.definition.get() {
+            (slot.definition).get_or_init(|| Definition(body.map_handles(mapper)));
+        }
+        slot
+    }
+
+    shown_as!("Body");
+}
+
+fn bytes_of(body: Option<StructBody<'_>>) -> usize {
+    body.map_or(0, |body| size_of_val(body.elements))
+}
+
 /// A number that grows whenever a [watched](IdentifiedStruct::watch) struct is defined.
 #[derive(Default)]
 pub(crate) struct StructEpoch(AtomicU64);
@@ -47,14 +91,18 @@ pub(crate) struct StructEpoch(AtomicU64);
 impl StructEpoch {
     #[inline]
     pub fn get(&self) -> u64 {
-        // Acquire: pairs with `note_definition`, so that an epoch comes with its definitions.
+        // Acquire: pairs with `advance`, so that an epoch comes with its definitions.
         self.0.load(Ordering::Acquire)
+    }
+
+    pub fn advance(&self) {
+        // Release: pairs with `get`.
+        self.0.fetch_add(1, Ordering::Release);
     }
 
     fn note_definition(&self, slot: &Slot) {
         if slot.is_watched.fetch_or(false, Ordering::AcqRel) {
-            // Release: pairs with `get`.
-            self.0.fetch_add(1, Ordering::Release);
+            self.advance();
             // Only now, so that a racing definer cannot return before the epoch has grown.
             slot.is_watched.swap(false, Ordering::AcqRel);
         }
@@ -169,7 +217,7 @@ impl IrContext {
     /// # Errors
     ///
     /// `ty` is no identified struct, is opaque, has a different body, or lacks one and belongs to
-    /// the base of this scope.
+    /// the base of this scope, or the context is full.
     pub fn set_struct_body(&self, ty: Type, elements: &[Type], packed: bool) -> Result<()> {
         parts(elements).try_for_each(|element| element.check_owner(self))?;
         self.define_struct(ty, Some(StructBody { elements, packed }))
@@ -183,9 +231,7 @@ impl IrContext {
             let entry = self.try_intern_with::<StoredType, _, crate::Error>(
                 &IdentifiedStruct::key(&name),
                 || {
-                    let slot = Box::<Slot>::default();
-                    slot.definition
-                        .get_or_init(|| Definition::new(Some(StructBody { elements, packed })));
+                    let slot = Box::new(Slot::defined(Some(StructBody { elements, packed })));
                     let name = name.as_str().into();
                     Ok(StoredType::IdentifiedStruct { name, slot })
                 },
@@ -235,7 +281,16 @@ impl IrContext {
             Frozen,
             "a scope cannot define the struct {name:?}, which belongs to its base"
         );
-        let first = point!("body-set", definition.get_or_init(|| Definition::new(body)));
+        // A body cannot be taken back, so it is counted first, and given back unless it is stored.
+        let bytes = bytes_of(body.filter(|_| definition.get().is_none()));
+        let recount = |old, new| Part::Type(ty).recount(self, old, new);
+        let refund = DropGuard::new(bytes, |bytes| _ = recount(bytes, 0));
+        recount(0, bytes)?;
+        let define = || {
+            DropGuard::dismiss(refund);
+            Definition::new(body)
+        };
+        let first = point!("body-set", definition.get_or_init(define));
         self.struct_epoch.note_definition(slot);
         match first.body() {
             first if first == body => Ok(()),

@@ -2,6 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use uniquer::Trace;
+
 use crate::kinds::eq_by_fields;
 use crate::{Attribute, Type};
 
@@ -9,7 +11,7 @@ use crate::{Attribute, Type};
 pub const DYNAMIC: i64 = i64::MIN;
 
 /// How an integer type's bits are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub enum Signedness {
     /// `i32`: each operation decides.
     Signless,
@@ -20,7 +22,7 @@ pub enum Signedness {
 }
 
 /// An integer of any width.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Trace)]
 pub struct IntegerType {
     /// The width in bits.
     pub width: u32,
@@ -42,15 +44,15 @@ impl Hash for IntegerType {
 }
 
 /// The target's integer for sizes and subscripts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct IndexType;
 
 /// The type with no values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct NoneType;
 
 /// A floating-point format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 #[non_exhaustive]
 pub enum FloatType {
     /// 8 bits, 5 of them exponent.
@@ -156,7 +158,7 @@ impl FloatType {
 }
 
 /// A complex number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Trace)]
 pub struct ComplexType {
     /// The integer or float type of both parts.
     pub element: Type,

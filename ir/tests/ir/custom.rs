@@ -3,15 +3,16 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
+use uniquer::Trace;
 use uniquer_ir::{
     Attribute, DialectKind, Error, ErrorKind, IrContext, Mutable, MutableKind, Part, Printer,
-    Result, Type,
+    Result, Tracer, Type,
 };
 
 use crate::support::{assert_prints, assert_refused, error_kind, race, within_deadline};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Singleton<const N: u8>;
+pub struct Singleton<const N: u8>;
 
 impl<const N: u8> DialectKind for Singleton<N> {
     type Handle = Attribute;
@@ -22,7 +23,7 @@ impl<const N: u8> DialectKind for Singleton<N> {
     }
 }
 
-/// Its length must not be 0.
+/// Its length must not be 0. It has no tracer.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Array(pub u32, pub Type);
 
@@ -51,15 +52,20 @@ impl DialectKind for Array {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Bag(u8, Mutable<Vec<Type>>);
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Trace)]
+pub struct Bag(pub usize, pub Mutable<Vec<Type>>);
 
 impl DialectKind for Bag {
     type Handle = Type;
     const DIALECT: &'static str = "toy";
+    const TRACER: Option<Tracer<Self>> = Some(Tracer::with_state());
 
     fn print(&self, p: &mut Printer<'_>) {
         p.text("bag<").types(&self.1.get()).text(">");
+    }
+
+    fn owned_bytes(&self) -> usize {
+        self.1.read(|types| types.capacity() * size_of::<Type>())
     }
 }
 
