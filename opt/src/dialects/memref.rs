@@ -83,6 +83,7 @@ fn verify_allocation(op: Op<'_>) -> Result<()> {
     op.require_indices("dynamic sizes", sizes, count_dynamic(shape))?;
     let count = match layout.map(|layout| layout.kind(op.cx)) {
         None => 0,
+        Some(AttrKind::AffineMap(map)) if map.is_identity(op.cx) => 0,
         Some(AttrKind::AffineMap(map)) => map.symbols as usize,
         Some(AttrKind::StridedLayout(layout)) => {
             count_dynamic(layout.strides) + count_dynamic(&[layout.offset])

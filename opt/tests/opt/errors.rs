@@ -106,6 +106,7 @@ fn operations() {
         §memref.alloc() : memref<?xi32> ⇒ dynamic sizes: 1 expected, 0 given
         §memref.alloc()[%n] : memref<4xi32> ⇒ symbols of its layout: 0 expected
         §memref.alloca() : memref<4xi32, strided<[?], offset: ?>> ⇒ symbols of its layout: 2 expected
+        §memref.alloc()[%n] : memref<4xi32, affine_map<(i)[s] -> (i)>> ⇒ symbols of its layout: 0 expected
         §memref.alloca() : memref<*xi32> ⇒ ranked memref
         §memref.alloc() {alignment = 3} : memref<i32> ⇒ power of two
         §"memref.alloc"(%n) : (index) -> memref<?xi32> ⇒ unlike its operands
