@@ -158,7 +158,7 @@ fn shrinking_frees_room_and_keeps_every_handle() {
         let after = lists.memory_usage();
         assert!(after < before / 4, "{after} of {before}");
         lists.shrink_to_fit();
-        assert_eq!((lists.memory_usage(), census.alive()), (after, alive));
+        assert!(lists.memory_usage() <= after && census.alive() == alive);
         assert_eq!(lists.is_thread_safe_locking_enabled(), locking);
         for (&id, len) in ids.iter().zip((0..).step_by(7)) {
             assert_eq!((&lists[id], lists.intern(&list(len))), (&*list(len), id));
@@ -173,7 +173,6 @@ fn shrinking_frees_room_and_keeps_every_handle() {
 #[test]
 fn shrinking_keeps_gaps_inherited_handles_and_owned_memory() {
     let mut numbers = with_gaps().clone();
-    numbers.disable_thread_safe_locking();
     numbers.extend(1000..9000);
     let entries = Vec::from_iter(numbers.iter().map(|(id, &number)| (id, number)));
     let before = numbers.memory_usage();

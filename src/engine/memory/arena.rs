@@ -31,6 +31,7 @@ pub(crate) struct Arena {
     /// What values own elsewhere. It is no part of `used`, so chunks do not grow with it.
     owned: unmodelled::AtomicUsize,
     limit: unmodelled::AtomicUsize,
+    first_chunk: usize,
 }
 
 /// The start of an allocation.
@@ -56,7 +57,21 @@ impl Arena {
             used_by_plain_maps: Default::default(),
             owned: Default::default(),
             limit: unmodelled::AtomicUsize::new(limit),
+            first_chunk: FIRST_CHUNK,
         }
+    }
+
+    /// An arena without a limit, whose first chunk has at least `bytes`.
+    pub(in crate::engine) fn sized_for(bytes: usize) -> Self {
+        let mut arena = Self::default();
+        arena.first_chunk = bytes.max(FIRST_CHUNK);
+        arena
+    }
+
+    /// The size of one chunk that the allocations so far would fit in.
+    pub(in crate::engine) fn filled(&self) -> usize {
+        let room: usize = self.open_chunks().iter().map(|open| open.room).sum();
+        self.used.load(Relaxed) - room
     }
 
     /// An empty arena with the same limit.
@@ -158,7 +173,7 @@ impl Arena {
         let used = (self.used.load(Relaxed)).saturating_sub(self.used_by_plain_maps.load(Relaxed));
         let needed = size_of::<Chunk>().next_multiple_of(request.align()) + request.size();
         let wanted = if self.newest.load(Relaxed).is_null() {
-            FIRST_CHUNK
+            self.first_chunk
         } else if used < HUGE_PAGE {
             (used / 4).max(SMALLEST_LATER_CHUNK)
         } else {

@@ -7,6 +7,7 @@ use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
 use core::{iter, mem};
 
+use crate::engine::hash::Hash32;
 use crate::engine::index::{Index, Mode, on_one_seat};
 use crate::engine::memory::Arena;
 use crate::engine::store::{Shape, Storable};
@@ -92,25 +93,33 @@ impl<T: ?Sized + Shape> Single<T> {
         &self.table
     }
 
-    /// Moves the values to a new table of just their size, unless that would be no smaller.
     pub(crate) fn shrink_to_fit(&mut self, hasher: &impl BuildHasher)
     where
         T: Hash,
     {
         let hashes = self.table().hashes(hasher);
-        // SAFETY: both tables are for `T`, and have no base. No user code runs from here on, and the one
-        // that is dropped disowns its values first.
+        // Only a trial shows how much a table takes.
+        let needed = self.move_if_smaller(&hashes, 0);
+        self.move_if_smaller(&hashes, needed);
+    }
+
+    /// Copies the values to a table that starts with room for `bytes`, and keeps the smaller of the two.
+    /// Gives the room that the copy has filled.
+    fn move_if_smaller(&mut self, hashes: &[Hash32], bytes: usize) -> usize {
+        // SAFETY: both tables are for `T`, and have no base. No user code runs here, and the one that is
+        // dropped disowns its values first.
         unsafe {
-            let replacement = self.table.replacement::<T>();
+            let replacement = self.table.replacement::<T>(bytes);
             let old = mem::replace(&mut self.table, replacement);
             let mut spare = mem::DropGuard::new(old, |mut spare| spare.disown_values());
-            let is_copied = on_one_seat(|| self.view_mut().copy_bits(spare.typed(), &hashes));
-            let old_arena = spare.index().heap().arena();
-            if is_copied.is_ok() && self.arena().used() < old_arena.used() {
+            let copied = on_one_seat(|| self.view_mut().copy_bits(spare.typed(), hashes));
+            let (filled, old_arena) = (self.arena().filled(), spare.index().heap().arena());
+            if copied.is_ok() && self.arena().used() < old_arena.used() {
                 self.arena().set_limit(old_arena.limit());
             } else {
                 mem::swap(&mut self.table, &mut *spare);
             }
+            filled
         }
     }
 

@@ -9,6 +9,7 @@ use super::bulk::GROUP;
 use super::{Owner, RawTable, Table, View};
 use crate::CapacityError;
 use crate::engine::hash::{Hash32, Key};
+use crate::engine::memory::Arena;
 use crate::engine::store::{Bits, Locator, Mark, Shape, Storable};
 use crate::engine::trie::Word;
 
@@ -18,13 +19,17 @@ impl RawTable {
         self.drop_values = |_| ();
     }
 
-    /// An empty table for [`View::copy_bits`], with the same stamps and no memory limit.
+    /// An empty table for [`View::copy_bits`], with the same stamps, room for `bytes` and no limit.
     ///
     /// # Safety
     /// This table was made for `T`, and has no base.
-    pub(in crate::engine) unsafe fn replacement<T: ?Sized + Shape>(&self) -> Box<Self> {
+    pub(in crate::engine) unsafe fn replacement<T: ?Sized + Shape>(
+        &self,
+        bytes: usize,
+    ) -> Box<Self> {
+        let arena = Arc::new(Arena::sized_for(bytes));
         // SAFETY: it has no base either.
-        let mut table = unsafe { Self::new::<T>(self.stamp, 0, Arc::default(), None, None) };
+        let mut table = unsafe { Self::new::<T>(self.stamp, 0, arena, None, None) };
         table.stand_in_for(self);
         Box::new(table)
     }

@@ -146,7 +146,10 @@ impl<'a, T: ?Sized + Shape, O: Owner, const EXCLUSIVE: bool> View<'a, T, O, EXCL
             .index()
             .guess(self.owner.mode(), Self::CALLER, hash)?;
         // SAFETY: an index holds only its own table's published locators.
-        Some(self.as_issued(unsafe { self.table.entry_if(guess, key) }?))
+        let found = unsafe { self.table.entry_if(guess, key) }?;
+        // A handle that a clone has inherited is left to the search, which keeps a call out of this path.
+        let is_inherited = O::MAY_BE_CLONE && found.id().index() < self.table.raw.inherited_end;
+        (!is_inherited).then_some(found)
     }
 
     #[inline(always)]
