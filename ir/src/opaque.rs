@@ -1,9 +1,9 @@
 //! Types and attributes of dialects that the program does not know: text with handles in it.
 
-use crate::dialect::{check_namespace, check_opaque_data};
+use crate::dialect::{check_namespace, check_opaque_data, is_mnemonic_form};
 use crate::error::ensure;
 use crate::kinds::eq_by_fields;
-use crate::{Attribute, IrContext, Part, Result, Type};
+use crate::{Attribute, IrContext, Part, Result, Type, TypeKind};
 
 /// Marks the place of a type or attribute in the data of an opaque one.
 pub const HOLE: char = '\0';
@@ -25,8 +25,10 @@ impl OpaqueType<'_> {
     /// Whether this is a struct, array or function type of the `llvm` dialect, in which that
     /// dialect's other types are written without `!llvm.`.
     pub fn is_llvm_aggregate(self) -> bool {
-        let starts = ["struct<", "array<", "func<"];
-        self.dialect == "llvm" && starts.iter().any(|start| self.data.starts_with(start))
+        let mut words = self
+            .data
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        self.dialect == "llvm" && matches!(words.next(), Some("struct" | "array" | "func"))
     }
 }
 
@@ -47,10 +49,6 @@ eq_by_fields!(OpaqueAttr { dialect, data, ty; parts });
 
 pub(crate) fn check_opaque(dialect: &str, data: &str, parts: &[Part]) -> Result<()> {
     check_namespace(dialect)?;
-    ensure!(
-        dialect != "builtin",
-        "an opaque value cannot belong to the `builtin` dialect"
-    );
     ensure!(
         u32::try_from(dialect.len()).is_ok(),
         "a namespace has at most {} bytes",
@@ -93,6 +91,10 @@ impl IrContext {
         data: &str,
         parts: &[Part],
     ) -> Result<Type> {
+        ensure!(
+            dialect != "builtin",
+            "an opaque type cannot belong to the `builtin` dialect"
+        );
         Type::get(
             self,
             OpaqueType {
@@ -104,6 +106,9 @@ impl IrContext {
     }
 
     /// An attribute of an unknown dialect: `#toy.flag<1>` has the data `flag<1>`.
+    ///
+    /// Only its dialect knows the shape of an opaque type, so elements of one are text too:
+    /// `dense<[1, 2]> : !toy.pair` has the dialect `builtin` and the data `dense<[1, 2]>`.
     pub fn opaque_attr(&self, dialect: &str, data: &str, ty: Option<Type>) -> Result<Attribute> {
         self.opaque_attr_with_parts(dialect, data, &[], ty)
     }
@@ -117,6 +122,18 @@ impl IrContext {
         ty: Option<Type>,
     ) -> Result<Attribute> {
         let ty = self.unless_none(ty);
+        if dialect == "builtin" {
+            let keyword = data.split_once('<').map(|(keyword, _)| keyword);
+            ensure!(
+                matches!(keyword, Some("dense" | "dense_resource" | "sparse"))
+                    && is_mnemonic_form(data)
+                    && matches!(
+                        ty.map(|ty| ty.try_kind(self)).transpose()?,
+                        Some(TypeKind::Opaque(_))
+                    ),
+                "an opaque attribute of the `builtin` dialect must be elements of an opaque type"
+            );
+        }
         Attribute::get(
             self,
             OpaqueAttr {

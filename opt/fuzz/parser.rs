@@ -58,11 +58,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     }
     let (again, diagnostics) = compile(&SERIAL, text.as_bytes(), options);
-    // The output has a module around it and its aliases written out, so it can pass a limit.
+    // The output has a module around it and may have its aliases written out, so it can pass a limit.
     if !diagnostics.contains("the limit of") {
         assert_eq!(diagnostics, "", "in\n{text}");
-        // Affine maps may simplify further, and not every argument has a place for its location.
-        if !text.contains("affine_map") && !options.print_locations {
+        // Affine maps and sets may simplify further, and not every argument has a place for its location.
+        if !text.contains("affine_") && !options.print_locations {
             assert_eq!(again, text);
         }
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use ahash::AHashMap;
 use smallvec::SmallVec;
-use uniquer_ir::{Attribute, IrContext, NamedAttribute, OperationName, Type};
+use uniquer_ir::{Attribute, IrContext, NamedAttribute, OperationName, Part, Type};
 
 use crate::definition::Definition;
 
@@ -29,8 +29,34 @@ pub struct Module {
     pub locations: AHashMap<Offset, Attribute>,
     /// The number that the source gave each distinct attribute.
     pub distinct_numbers: AHashMap<Attribute, usize>,
-    /// If not, the printer need not search for maps to give aliases to.
-    pub has_affine_maps: bool,
+    /// The source's aliases, in order.
+    pub aliases: Vec<GivenAlias>,
+    /// If not, the printer need not search for what gets an alias.
+    pub may_print_aliases: bool,
+    /// The contents of `{-# ... #-}`.
+    pub resources: Vec<ResourceGroup>,
+}
+
+/// An alias that the source defines.
+pub struct GivenAlias {
+    /// Where its name is, with the sigil.
+    pub name: Range<Offset>,
+    pub value: Part,
+    /// Whether the output can show an alias wherever it has this value.
+    pub is_shared: bool,
+}
+
+/// The resources of one dialect or external tool.
+pub struct ResourceGroup {
+    pub is_external: bool,
+    pub owner: String,
+    pub resources: Vec<Resource>,
+}
+
+pub struct Resource {
+    pub key: Vec<u8>,
+    /// Where the value is in the source. A blob can be most of that, so it is not copied.
+    pub value: Range<usize>,
 }
 
 /// An SSA value of some body.

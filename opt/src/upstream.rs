@@ -44,6 +44,36 @@ pub fn is_isolated(name: &str) -> bool {
     )
 }
 
+/// MLIR gives an alias to a tuple with more elements than this.
+pub const LONGEST_PLAIN_TUPLE: usize = 16;
+
+/// The attributes of the `llvm` dialect that MLIR names after their mnemonic, sorted.
+#[rustfmt::skip]
+const LLVM_ALIASES: [&str; 36] = [
+    "#access_group", "#alias_scope", "#alias_scope_domain", "#di_basic_type", "#di_common_block",
+    "#di_compile_unit", "#di_composite_type", "#di_derived_type", "#di_file", "#di_global_variable",
+    "#di_global_variable_expression", "#di_imported_entity", "#di_label", "#di_lexical_block",
+    "#di_lexical_block_file", "#di_local_variable", "#di_module", "#di_namespace", "#di_null_type",
+    "#di_string_type", "#di_subprogram", "#di_subroutine_type", "#loop_annotation",
+    "#loop_distribute", "#loop_interleave", "#loop_licm", "#loop_peeled", "#loop_pipeline",
+    "#loop_unroll", "#loop_unroll_and_jam", "#loop_unswitch", "#loop_vectorize", "#mmra_tag",
+    "#tbaa_root", "#tbaa_tag", "#tbaa_type_desc",
+];
+
+/// The alias, without its number, that MLIR gives the attribute `#dialect.data`.
+pub fn alias_for_attribute(dialect: &str, data: &str) -> Option<&'static str> {
+    let end = data.bytes().position(|byte| byte == b'<');
+    match (dialect, &data[..end.unwrap_or(data.len())]) {
+        ("llvm", mnemonic) => {
+            let found = LLVM_ALIASES.binary_search_by_key(&mnemonic, |alias| &alias[1..]);
+            found.ok().map(|index| LLVM_ALIASES[index])
+        }
+        ("ml_program", "extern") => Some("#extern"),
+        ("sparse_tensor", "encoding") => Some("#sparse"),
+        _ => None,
+    }
+}
+
 /// Whether this region of the operation `name` must stay one block.
 ///
 /// MLIR says so with the trait `SingleBlock`, with a region's size, or in a verifier. `scf` is left

@@ -51,7 +51,9 @@ pub struct CallSiteLoc {
 
 pub(super) fn expect_location(cx: &IrContext, attr: Attribute) -> Result<AttrKind<'_>> {
     let kind = attr.try_kind(cx)?;
-    ensure!(kind.is_location(), "{} is not a location", attr.brief(cx));
+    // A dialect that the program does not know may have locations of its own.
+    let may_be_location = kind.is_location() || matches!(kind, AttrKind::Opaque(_));
+    ensure!(may_be_location, "{} is not a location", attr.brief(cx));
     Ok(kind)
 }
 

@@ -171,6 +171,14 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Prints a type or an attribute itself rather than its alias.
+    pub fn definition(&mut self, part: Part) -> &mut Self {
+        match part {
+            Part::Type(ty) => self.type_definition(ty),
+            Part::Attribute(attr) => self.attr_definition(attr),
+        }
+    }
+
     /// Prints `loc(...)`, with the location's alias inside if it has one.
     pub fn location(&mut self, location: Attribute) -> &mut Self {
         self.text("loc(").request(Job::Location(location)).text(")")

@@ -24,6 +24,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn opaque_attribute(&mut self, opaque: OpaqueAttr<'_>) -> &mut Self {
+        if opaque.dialect == "builtin" {
+            return self.fill_holes(opaque.dialect, opaque.data, opaque.parts, Self::part);
+        }
         let (open, close) = delimiters(opaque.data);
         self.text("#").text(opaque.dialect).text(open);
         self.fill_holes(opaque.dialect, opaque.data, opaque.parts, Self::part)

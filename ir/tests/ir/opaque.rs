@@ -31,6 +31,23 @@ fn each_part_needs_a_hole_outside_the_strings() {
 }
 
 #[test]
+fn only_elements_of_an_opaque_type_are_opaque_and_builtin() -> Result<()> {
+    let cx = &IrContext::new();
+    let builtin = |data, ty| cx.opaque_attr("builtin", data, Some(ty));
+    let pair = cx.opaque_type("t", "pair")?;
+    assert_prints!(cx, builtin("dense<[1, 2]>", pair)? => "dense<[1, 2]> : !t.pair");
+    for (data, ty) in [
+        ("dense<1>", cx.i8_type()),
+        ("unit", pair),
+        ("dense<1>, a<>", pair),
+    ] {
+        assert_refused(cx, "elements of an opaque type", || builtin(data, ty));
+    }
+    assert_refused(cx, "`builtin`", || cx.opaque_type("builtin", "a"));
+    Ok(())
+}
+
+#[test]
 fn llvm_types_lose_their_prefix_in_aggregates_alone() -> Result<()> {
     let cx = &IrContext::new();
     let around = |data, ty| cx.opaque_type_with_parts("llvm", data, &[Part::Type(ty)]);

@@ -1,7 +1,7 @@
-//! Affine maps. The operators of `uniquer-ir` simplify each expression as it is built.
+//! Affine maps and sets. The operators of `uniquer-ir` simplify each expression as it is built.
 
 use ahash::AHashMap;
-use uniquer_ir::{Affine, Attribute};
+use uniquer_ir::{Affine, AffineConstraint, Attribute};
 
 use super::Parser;
 use crate::diagnostic::{At, Diagnostic, Result};
@@ -12,16 +12,48 @@ impl<'a> Parser<'a> {
     /// `(dimensions)[symbols] -> (results)`
     pub(super) fn affine_map(&mut self) -> Result<Attribute> {
         let (cx, start) = (self.cx, self.offset());
-        self.has_affine_maps = true;
-        let mut variables = Variables::new();
+        let (variables, dims, symbols) = self.variables()?;
+        self.expect("->")?;
+        let results = self.list("(", ")", |p| Ok(p.sum(&variables)?.expr()))?;
+        cx.affine_map_attr(dims, symbols, &results).at(start)
+    }
+
+    /// `(dimensions)[symbols] : (constraints)`
+    pub(super) fn affine_set(&mut self) -> Result<Attribute> {
+        let (cx, start) = (self.cx, self.offset());
+        let (variables, dims, symbols) = self.variables()?;
+        self.expect(":")?;
+        let constraints = self.list("(", ")", |p| p.constraint(&variables))?;
+        cx.affine_set_attr(dims, symbols, &constraints).at(start)
+    }
+
+    fn constraint(&mut self, variables: &Variables<'a>) -> Result<AffineConstraint> {
+        let left = self.sum(variables)?;
+        let comparison = self.peek();
+        if self.eat_one_of(&[">", "<", "="]).is_none() {
+            return Err(self.expected("`>=`, `<=` or `==`"));
+        }
+        let right = self.after("=", |p| p.sum(variables))?;
+        let difference = if comparison == b'<' {
+            right - left
+        } else {
+            left - right
+        };
+        Ok(AffineConstraint {
+            expr: difference.expr(),
+            is_equality: comparison == b'=',
+        })
+    }
+
+    /// `(dimensions)[symbols]`, and how many there are of each.
+    fn variables(&mut self) -> Result<(Variables<'a>, u32, u32)> {
+        let (cx, mut variables) = (self.cx, Variables::new());
         let dims = self.declare("(", ")", &mut variables, |index| cx.affine_dim(index))?;
         let symbols = match self.peek() {
             b'[' => self.declare("[", "]", &mut variables, |index| cx.affine_symbol(index))?,
             _ => 0,
         };
-        self.expect("->")?;
-        let results = self.list("(", ")", |p| Ok(p.sum(&variables)?.expr()))?;
-        cx.affine_map_attr(dims, symbols, &results).at(start)
+        Ok((variables, dims, symbols))
     }
 
     fn declare(

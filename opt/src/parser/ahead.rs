@@ -32,7 +32,7 @@ struct Function {
     body: Body,
     locations: Vec<(Offset, Trailing)>,
     spellings: Spellings,
-    has_affine_maps: bool,
+    may_print_aliases: bool,
     end: usize,
     /// What it took of the limits on nesting and expansion.
     depth: usize,
@@ -91,7 +91,7 @@ impl Parser<'_> {
         self.position = function.end;
         self.locations.extend(function.locations);
         self.spellings.append(function.spellings);
-        self.has_affine_maps |= function.has_affine_maps;
+        self.may_print_aliases |= function.may_print_aliases;
         let nested = Some(self.scope.body.add_nested(function.body));
         Some(Operation {
             nested,
@@ -118,7 +118,7 @@ impl Parser<'_> {
                 .filter(|_| operation.nested.is_some())?,
             locations: parser.locations,
             spellings: parser.spellings,
-            has_affine_maps: parser.has_affine_maps,
+            may_print_aliases: parser.may_print_aliases,
             end: parser.position,
             depth: parser.deepest.saturating_sub(self.depth),
             spent: budget - parser.budget,

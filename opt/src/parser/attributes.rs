@@ -1,4 +1,4 @@
-//! Builtin attributes, other than numbers, affine maps and locations.
+//! Builtin attributes, other than numbers, elements, affine maps and sets, and locations.
 
 use uniquer_ir::{Attribute, DYNAMIC, DistinctAttr, NamedAttribute};
 
@@ -30,14 +30,15 @@ impl Parser<'_> {
             "array" => |p| p.between("<", ">", Self::dense_array),
             "dense" => Self::dense_elements,
             "distinct" => Self::distinct,
-            "loc" => |p| p.between("(", ")", |p| p.paid_location(true)),
+            "loc" => |p| p.between("(", ")", Self::location),
             "strided" => |p| p.between("<", ">", Self::strided_layout),
-            "affine_set" | "dense_resource" | "sparse" => {
-                return Err(self.error(format_args!("`{word}` attributes are not supported")));
-            }
+            "affine_set" => |p| p.between("<", ">", Self::affine_set),
+            "dense_resource" => Self::dense_resource,
+            "sparse" => Self::sparse_elements,
             "" => return Err(self.expected("an attribute")),
             _ => return Ok(self.cx.type_attr(self.ty()?)),
         };
+        self.may_print_aliases |= matches!(word, "affine_map" | "affine_set" | "distinct" | "loc");
         self.advance(word.len());
         parse(self)
     }

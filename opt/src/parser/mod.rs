@@ -1,19 +1,23 @@
 //! From MLIR text to a [`Module`].
 //!
 //! There is no token stream: the parser always stands on the first byte of a token, and each
-//! method consumes what it recognises. This file has the top level and the aliases.
+//! method consumes what it recognises. This file has the top level and the limits.
 
 mod affine;
 mod ahead;
+mod aliases;
 mod attributes;
 mod dense;
 mod flags;
 mod locations;
+mod metadata;
 mod numbers;
 mod opaque;
 mod operations;
+mod recall;
 mod regions;
 mod spellings;
+mod template;
 mod tokens;
 mod types;
 mod values;
@@ -22,13 +26,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use ahash::AHashMap;
-use uniquer_ir::{Aliases, Attribute, IrContext, Part};
+use uniquer_ir::{Attribute, IrContext};
 
 pub use operations::CustomParser;
 pub use values::{Argument, Use};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Body, Draft, Module, NOWHERE, Offset, Operation};
+use crate::ir::{Body, Draft, GivenAlias, Module, NOWHERE, Offset, Operation, ResourceGroup};
 use crate::options::Options;
 
 /// How deeply regions, types, attributes and affine expressions may nest, all counted together.
@@ -56,17 +60,27 @@ pub struct Parser<'a> {
     /// The source, up to the end of what this parser may read.
     text: &'a str,
     position: usize,
+    /// Where the last token ended, before the blanks and comments after it.
+    token_end: usize,
     depth: usize,
     /// The greatest depth since the current alias definition began.
     deepest: usize,
     /// Bytes left for expansion.
     budget: usize,
+    /// While reading what may never be printed: what its aliases would expand to.
+    unpaid: Option<aliases::Expansion>,
+    /// Whether a builtin is being tried in another dialect's text, and where the last try failed.
+    is_attempting: bool,
+    attempted_until: usize,
     /// Owned by the main parser, and lent to those that work ahead of it.
     globals: Cow<'a, Globals<'a>>,
     scope: regions::Scope<'a>,
     locations: Vec<(Offset, locations::Trailing)>,
     spellings: spellings::Spellings,
-    has_affine_maps: bool,
+    recall: recall::Recall<'a>,
+    given_aliases: Vec<GivenAlias>,
+    may_print_aliases: bool,
+    resources: Vec<ResourceGroup>,
     /// `None` in a parser that is itself working ahead.
     ahead: Option<ahead::Ahead>,
 }
@@ -77,23 +91,9 @@ struct Globals<'a> {
     /// Those that the context can load. Asking it for any other would take a lock.
     dialects: Vec<&'static str>,
     /// By name, with its `#` or `!`.
-    aliases: AHashMap<&'a str, Alias>,
+    aliases: AHashMap<&'a str, aliases::Alias>,
     distinct_by_number: AHashMap<usize, Attribute>,
     distinct_numbers: AHashMap<Attribute, usize>,
-}
-
-impl Aliases for Globals<'_> {
-    fn distinct_number(&self, attribute: Attribute) -> Option<usize> {
-        self.distinct_numbers.get(&attribute).copied()
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Alias {
-    value: Part,
-    /// The nesting and the length of the value when written out in full.
-    depth: usize,
-    length: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -109,6 +109,10 @@ impl<'a> Parser<'a> {
             options,
             text: &text[..range.end],
             position: range.start,
+            token_end: range.start,
+            unpaid: None,
+            is_attempting: false,
+            attempted_until: 0,
             depth: 0,
             deepest: 0,
             budget: range.len().saturating_mul(EXPANSION_FACTOR),
@@ -116,7 +120,10 @@ impl<'a> Parser<'a> {
             scope: Default::default(),
             locations: Vec::new(),
             spellings: Default::default(),
-            has_affine_maps: false,
+            recall: Default::default(),
+            given_aliases: Vec::new(),
+            may_print_aliases: false,
+            resources: Vec::new(),
             ahead: None,
         };
         parser.advance(0);
@@ -128,6 +135,7 @@ impl<'a> Parser<'a> {
         while self.position < self.text.len() {
             match self.peek() {
                 b'#' | b'!' => self.alias_definition()?,
+                b'{' if self.rest().starts_with(b"{-#") => self.file_metadata()?,
                 _ => operations.push(self.operation()?),
             }
         }
@@ -146,7 +154,9 @@ impl<'a> Parser<'a> {
             root,
             locations,
             distinct_numbers,
-            has_affine_maps: self.has_affine_maps,
+            aliases: self.given_aliases,
+            may_print_aliases: self.may_print_aliases,
+            resources: self.resources,
         })
     }
 
@@ -156,80 +166,23 @@ impl<'a> Parser<'a> {
         std::mem::take(&mut self.scope).finish(region)
     }
 
-    fn alias_definition(&mut self) -> Result<()> {
-        let start = self.offset();
-        let name = self.sigil_name()?;
-        if name.contains('.') {
-            return Err(Diagnostic::new(
-                start,
-                "the name of an alias cannot contain `.`",
-            ));
-        }
-        if self.globals.aliases.contains_key(name) {
-            return Err(Diagnostic::new(
-                start,
-                format_args!("alias `{name}` is defined twice"),
-            ));
-        }
-        self.expect("=")?;
-        let budget = self.budget;
-        self.deepest = 0;
-        let mut unpaid = 0;
-        let value = if name.starts_with('!') {
-            Part::Type(self.ty()?)
-        } else if self.eat("loc") {
-            Part::Attribute(self.between("(", ")", |p| p.location(&mut unpaid))?)
-        } else {
-            Part::Attribute(self.attribute()?)
-        };
-        let written = (self.offset() - start) as usize;
-        let length = unpaid.saturating_add(written + (budget - self.budget));
-        self.globals.to_mut().aliases.insert(
-            name,
-            Alias {
-                value,
-                depth: self.deepest,
-                length,
-            },
-        );
-        Ok(())
-    }
-
-    /// The value of an alias that is used at `offset`, and will be written out there.
-    fn alias(&mut self, name: &str, offset: Offset) -> Result<Part> {
-        let alias = self.unpaid_alias(name, offset)?;
-        self.spend(alias.length, offset).map(|()| alias.value)
-    }
-
-    /// An alias that is used at `offset`. If it is written out, the caller spends its length.
-    fn unpaid_alias(&mut self, name: &str, offset: Offset) -> Result<Alias> {
-        let Some(&alias) = self.globals.aliases.get(name) else {
-            return Err(Diagnostic::new(
-                offset,
-                format_args!("alias `{name}` is not defined"),
-            ));
-        };
-        // The use and the outermost level of the value are one level.
-        self.reach((self.depth + alias.depth).saturating_sub(1), offset)?;
-        Ok(alias)
-    }
-
+    /// Once this has failed, the budget is 0.
     fn spend(&mut self, bytes: usize, offset: Offset) -> Result<()> {
-        self.budget = self.budget.checked_sub(bytes).ok_or_else(|| {
-            let limit =
-                format!("{EXPANSION_FACTOR} times its size plus {EXPANSION_ALLOWANCE} bytes");
-            let cause = "aliases or wide integers expand the input past the limit";
-            Diagnostic::new(offset, format_args!("{cause} of {limit}"))
-        })?;
-        Ok(())
+        self.budget = self.budget.saturating_sub(bytes);
+        if self.budget > 0 {
+            return Ok(());
+        }
+        let limit = format!("{EXPANSION_FACTOR} times its size plus {EXPANSION_ALLOWANCE} bytes");
+        let cause = "aliases or wide integers expand the input past the limit";
+        Err(Diagnostic::new(offset, format_args!("{cause} of {limit}")))
     }
 
     fn reach(&mut self, depth: usize, offset: Offset) -> Result<()> {
+        self.deepest = self.deepest.max(depth);
         if depth > MAX_NESTING {
             let message = format!("nesting is deeper than the limit of {MAX_NESTING}");
             return Err(Diagnostic::new(offset, message));
         }
-        self.deepest = self.deepest.max(depth);
         Ok(())
     }
 

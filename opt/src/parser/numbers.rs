@@ -163,7 +163,7 @@ impl<'a> Parser<'a> {
                 } else {
                     ""
                 };
-                let message = format!("this is not a value of type `{}`{hint}", ty.display(cx));
+                let message = format!("this is not a value of type {}{hint}", ty.brief(cx));
                 return Err(Diagnostic::new(offset, message));
             }
         };

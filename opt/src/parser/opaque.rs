@@ -1,13 +1,16 @@
-//! What starts with `#` or `!`: an alias, or another dialect's attribute or type, kept as text.
+//! What starts with `#` or `!`: an alias, or another dialect's attribute or type.
 
-use uniquer_ir::{Attribute, Brackets, Part, Printer, Type};
+use uniquer_ir::{Attribute, Part, Type};
 
 use super::Parser;
-use super::spellings::unknown_symbol_end;
-use super::tokens::{run_length, suffix_length};
+use super::template::Template;
+use super::tokens::suffix_length;
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::ir::Offset;
-use crate::upstream::is_upstream;
+use crate::upstream::{alias_for_attribute, is_upstream};
+
+/// Well below the length at which the printer gives a type an alias.
+const MAY_BE_HUGE: usize = 1024;
 
 impl<'a> Parser<'a> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
@@ -18,46 +21,76 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn dialect_attribute(&mut self) -> Result<Attribute> {
-        match self.arith_attribute()? {
-            Some(flags) => Ok(flags),
-            None => self.dialect_symbol().map(expect_attribute),
+        if let Some(flags) = self.arith_attribute()? {
+            return Ok(flags);
+        }
+        match self.dialect_symbol()? {
+            Part::Attribute(attribute) => Ok(attribute),
+            Part::Type(_) => unreachable!("what starts with `#` is an attribute"),
         }
     }
 
     fn dialect_symbol(&mut self) -> Result<Part> {
-        let (cx, start) = (self.cx, self.offset());
         if let Some(name) = self.peek_alias() {
-            self.advance(name.len());
-            return self.alias(name, start);
+            return Ok(self.alias(name)?.value);
         }
-        let (sigil, name) = self.sigil_name()?.split_at(1);
+        let (start, is_type) = (self.offset(), self.peek() == b'!');
+        let name = &self.sigil_name()?[1..];
         // A body belongs to the name only if no space comes between them.
-        self.position = start as usize + 1 + name.len();
-        let (dialect, mnemonic) = name.split_once('.').unwrap_or((name, ""));
+        self.position = self.token_end;
+        let (dialect, mnemonic) = match name.bytes().position(|byte| byte == b'.') {
+            Some(dot) => (&name[..dot], Some(&name[dot + 1..])),
+            None => (name, None),
+        };
         let is_known = self.require_dialect(dialect, start)?;
-        let mut text = mnemonic.to_owned();
+        self.may_print_aliases |=
+            !is_type && mnemonic.is_none_or(|name| alias_for_attribute(dialect, name).is_some());
+        self.opaque(Template::new(dialect, mnemonic, is_type, is_known), start)
+    }
+
+    /// Elements of another dialect's shaped type, `ty`, which has just been read. Only that dialect
+    /// knows their shape and type, so what stands at `body` after `keyword` is kept as text.
+    pub(super) fn opaque_elements(
+        &mut self,
+        keyword: &'a str,
+        body: Offset,
+        ty: Type,
+    ) -> Result<Attribute> {
+        let after = (self.position, self.token_end);
+        let mut template = Template::new("builtin", Some(keyword), false, true);
+        self.position = body as usize;
+        self.template_body(&mut template)?;
+        (self.position, self.token_end) = after;
+        self.cx
+            .opaque_attr_with_parts("builtin", template.data(), &template.parts, Some(ty))
+            .at(body)
+    }
+
+    /// Reads the body that follows a name, if there is one, and an attribute's type.
+    pub(super) fn opaque(&mut self, mut template: Template<'a>, start: Offset) -> Result<Part> {
         if self.peek() == b'<' {
-            self.opaque_body(&mut text, is_known)?;
+            self.template_body(&mut template)?;
         }
         self.advance(0);
-        let data = if dialect == name {
-            &text[1..text.len() - 1]
+        self.may_print_aliases |= self.token_end - start as usize > MAY_BE_HUGE;
+        let (cx, dialect, data, parts) =
+            (self.cx, template.dialect, template.data(), &template.parts);
+        let written = if template.is_type {
+            cx.opaque_type_with_parts(dialect, data, parts)
+                .map(Part::Type)
         } else {
-            &text
-        };
-        let written = match sigil {
-            "!" => cx.opaque_type(dialect, data).map(Part::Type),
-            _ => cx
-                .opaque_attr(dialect, data, self.if_after(":", Self::ty)?)
-                .map(Part::Attribute),
+            let ty = self.if_after(":", Self::ty)?;
+            cx.opaque_attr_with_parts(dialect, data, parts, ty)
+                .map(Part::Attribute)
         };
         let written = written.at(start)?;
         // As in MLIR, the text of an unknown dialect is compared byte for byte.
-        Ok(if is_known {
-            self.spellings.first_like(cx, written)
-        } else {
-            written
-        })
+        Ok(
+            match template.is_known && data.len() != suffix_length(data.as_bytes()) {
+                true => self.spellings.first_like(cx, written),
+                false => written,
+            },
+        )
     }
 
     /// Loads a dialect that the input names, or checks that it may stay unloaded. Returns whether
@@ -76,95 +109,5 @@ impl<'a> Parser<'a> {
             offset,
             format_args!("dialect `{namespace}` is unknown; {advice}"),
         ))
-    }
-
-    /// The name after the sigil that is next, with that sigil, if it has no dot and no body.
-    pub(super) fn peek_alias(&self) -> Option<&'a str> {
-        let length = 1 + suffix_length(&self.rest()[1..]);
-        let name = &self.text[self.position..self.position + length];
-        (length > 1 && !name.contains('.') && self.rest().get(length) != Some(&b'<'))
-            .then_some(name)
-    }
-
-    /// Appends `<...>` with balanced brackets. Aliases in it are replaced by their values, so that the
-    /// text stands alone and equal attributes are interned as one however they were written.
-    ///
-    /// Comments are dropped, except from an unknown dialect's text, in which `//` means nothing.
-    fn opaque_body(&mut self, text: &mut String, is_known: bool) -> Result<()> {
-        let mut brackets = Brackets::default();
-        let mut copied = self.position;
-        let mut unknown_until = if is_known { 0 } else { usize::MAX };
-        loop {
-            let start = self.offset();
-            if self.position >= unknown_until {
-                unknown_until = unknown_symbol_end(self.text, self.position).unwrap_or(0);
-            }
-            match self.rest() {
-                [b'/', b'/', ..] if self.position >= unknown_until => {
-                    text.push_str(&self.text[copied..self.position]);
-                    self.drop_comment(&mut brackets, text)?;
-                    copied = self.position;
-                }
-                [b'"', ..] => drop(self.string_alone()?),
-                [b'#' | b'!', ..] if let Some(name) = self.peek_alias() => {
-                    text.push_str(&self.text[copied..self.position]);
-                    let value = self.alias(name, start)?;
-                    let mut printer = Printer::new(self.cx, text).with_aliases(&*self.globals);
-                    match value {
-                        Part::Type(ty) => printer.ty(ty),
-                        Part::Attribute(attribute) => printer.attr(attribute),
-                    };
-                    self.position += name.len();
-                    copied = self.position;
-                }
-                [b'\r', b'\n', ..] => {
-                    text.push_str(&self.text[copied..self.position]);
-                    self.position += 1;
-                    copied = self.position;
-                }
-                _ => self.step(&mut brackets)?,
-            }
-            if brackets.is_balanced() {
-                text.push_str(&self.text[copied..self.position]);
-                return Ok(());
-            }
-        }
-    }
-
-    /// Steps over a comment and the blanks around it, and leaves one blank in `text` if it may matter.
-    ///
-    /// MLIR finds the end of a body before it looks for comments, so their brackets and quotes count.
-    fn drop_comment(&mut self, brackets: &mut Brackets, text: &mut String) -> Result<()> {
-        let start = self.offset();
-        while !matches!(self.rest(), [] | [b'\n' | b'\r', ..]) {
-            self.step(brackets)?;
-            if brackets.is_balanced() {
-                let cause = "a `>` in this comment ends the type or attribute around it";
-                return Err(Diagnostic::new(start, cause));
-            }
-        }
-        self.position += run_length(self.rest(), |byte| byte.is_ascii_whitespace());
-        text.truncate(text.trim_ascii_end().len());
-        let follows_opener = text.ends_with(['<', '(', '[', '{']);
-        // A `-` must not make an arrow of a `>`.
-        let precedes_closer = b">)]},".contains(&self.peek()) && !text.ends_with('-');
-        if !follows_opener && !precedes_closer {
-            text.push(' ');
-        }
-        Ok(())
-    }
-
-    fn step(&mut self, brackets: &mut Brackets) -> Result<()> {
-        let end = brackets.step(self.text, self.position);
-        self.position = end.map_err(|(at, cause)| Diagnostic::new(at as Offset, cause))?;
-        Ok(())
-    }
-}
-
-/// The value of something that started with `#`.
-pub(super) fn expect_attribute(part: Part) -> Attribute {
-    match part {
-        Part::Attribute(attribute) => attribute,
-        Part::Type(_) => unreachable!("what starts with `#` is an attribute"),
     }
 }

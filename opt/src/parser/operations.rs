@@ -85,7 +85,8 @@ impl<'a> Parser<'a> {
         if self.peek() == b'[' {
             draft.successors = self.list("[", "]", Self::successor)?;
         }
-        let properties = (self.peek() == b'<').then(|| self.between("<", ">", Self::attribute));
+        let properties =
+            (self.peek() == b'<').then(|| self.between("<", ">", Self::recalled_properties));
         let properties = properties.transpose()?;
         if draft
             .definition
@@ -103,7 +104,11 @@ impl<'a> Parser<'a> {
     /// `: (operand types) -> result types`, which may be an alias.
     pub fn operation_type(&mut self, draft: &mut Draft, operands: &[Use<'a>]) -> Result<()> {
         self.expect(":")?;
-        let (start, ty) = (self.offset(), self.ty()?);
+        let start = self.offset();
+        let ty = match draft.definition {
+            Some(_) => self.ty()?,
+            None => self.recalled_type()?,
+        };
         let function = ty.cast::<uniquer_ir::FunctionType>(self.cx);
         let function = function.ok_or("expected a function type").at(start)?;
         draft.results = function.results.into();

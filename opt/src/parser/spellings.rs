@@ -3,115 +3,115 @@
 //! Each dialect has its own habits with blanks, so there is no normal form to print. Instead, the
 //! first spelling in the input stands for all that differ from it only in blanks.
 
-use ahash::AHashMap;
+use std::sync::LazyLock;
+
+use ahash::{AHashMap, AHashSet, RandomState};
 use uniquer_ir::{Brackets, IrContext, OpaqueAttr, OpaqueType, Part, Type};
 
-use super::tokens::{is_identifier_byte, suffix_length};
-use crate::upstream::is_upstream;
+use super::tokens::is_identifier_byte;
+
+/// The parsers that work ahead must hash as the main one does.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 
 /// The first spelling of each opaque type and attribute.
 #[derive(Default)]
 pub(super) struct Spellings {
-    by_essence: AHashMap<Essence, Part>,
-    /// For each spelling that was met, which spares working out its essence again.
-    by_spelling: AHashMap<Part, Part>,
+    /// By the hash of its essence, which spares keeping a second copy of the text.
+    firsts: AHashMap<u64, Part>,
+    /// The types among them. They recur, and this spares working out their essence again.
+    types: AHashSet<Type>,
 }
 
 /// What is left of an opaque type or attribute without the blanks that do not matter.
-#[derive(PartialEq, Eq, Hash)]
-struct Essence {
-    /// With its sigil and dialect.
+#[derive(PartialEq, Hash)]
+struct Essence<'a> {
+    dialect: &'a str,
     text: Vec<u8>,
-    ty: Option<Type>,
+    parts: &'a [Part],
+    /// `None` for a type, and else the attribute's type.
+    ty: Option<Option<Type>>,
 }
 
 impl Spellings {
     /// The spelling that stands for `written`, which is opaque.
     pub fn first_like(&mut self, cx: &IrContext, written: Part) -> Part {
-        *self.by_spelling.entry(written).or_insert_with(|| {
-            let essence = Essence::of(cx, written);
-            *self.by_essence.entry(essence).or_insert(written)
-        })
+        if matches!(written, Part::Type(ty) if self.types.contains(&ty)) {
+            return written;
+        }
+        let essence = Essence::of(cx, written);
+        let first = *self
+            .firsts
+            .entry(HASHER.hash_one(&essence))
+            .or_insert(written);
+        if first != written && Essence::of(cx, first) == essence {
+            return first;
+        }
+        if let Part::Type(ty) = written {
+            self.types.insert(ty);
+        }
+        written
     }
 
     /// Whether text that was read with `later` alone would have been read alike after this.
     pub fn agrees_with(&self, later: &Self) -> bool {
-        later.by_essence.iter().all(|(essence, theirs)| {
-            let ours = self.by_spelling.get(theirs);
-            let ours = ours.or_else(|| self.by_essence.get(essence));
-            ours.is_none_or(|ours| ours == theirs)
-        })
+        let agrees = |(hash, theirs)| self.firsts.get(hash).is_none_or(|ours| ours == theirs);
+        later.firsts.iter().all(agrees)
     }
 
     /// Takes in the spellings of later text, which agree with these.
     pub fn append(&mut self, later: Self) {
-        for (essence, first) in later.by_essence {
-            if self.by_spelling.insert(first, first).is_none() {
-                self.by_essence.insert(essence, first);
-            }
-        }
+        self.firsts.extend(later.firsts);
     }
 }
 
-impl Essence {
-    fn of(cx: &IrContext, opaque: Part) -> Self {
+impl<'a> Essence<'a> {
+    fn of(cx: &'a IrContext, opaque: Part) -> Self {
         let parameters = match opaque {
-            Part::Type(ty) => ty
-                .cast(cx)
-                .map(|OpaqueType { dialect, data, .. }| ("!", dialect, data, None)),
+            Part::Type(ty) => ty.cast(cx).map(
+                |OpaqueType {
+                     dialect,
+                     data,
+                     parts,
+                 }| (dialect, data, parts, None),
+            ),
             Part::Attribute(attribute) => attribute.cast(cx).map(
                 |OpaqueAttr {
-                     dialect, data, ty, ..
-                 }| ("#", dialect, data, ty),
+                     dialect,
+                     data,
+                     parts,
+                     ty,
+                 }| (dialect, data, parts, Some(ty)),
             ),
         };
-        let (sigil, dialect, data, ty) = parameters.expect("only opaque text has spellings");
-        let text = without_blanks(&[sigil, dialect, "<", data, ">"].concat());
-        Self { text, ty }
-    }
-}
-
-/// Where the type or attribute at `start` ends, if it has a body and its dialect is unknown to MLIR.
-/// Every byte of such a body counts, also inside another dialect's. One that is not balanced takes
-/// the rest of the text.
-pub(super) fn unknown_symbol_end(text: &str, start: usize) -> Option<usize> {
-    let [b'#' | b'!', rest @ ..] = &text.as_bytes()[start..] else {
-        return None;
-    };
-    let mut end = start + 1 + suffix_length(rest);
-    let dialect = text[start + 1..end].split('.').next()?;
-    if !text[end..].starts_with('<') || is_upstream(dialect) {
-        return None;
-    }
-    let mut brackets = Brackets::default();
-    while let Ok(next) = brackets.step(text, end) {
-        if brackets.is_balanced() {
-            return Some(next);
+        let (dialect, data, parts, ty) = parameters.expect("only opaque text has spellings");
+        Self {
+            dialect,
+            text: without_blanks(data),
+            parts,
+            ty,
         }
-        end = next;
     }
-    Some(text.len())
 }
 
-/// Keeps the blanks in strings and in unknown dialects' text, and one between two words.
+/// Keeps the blanks in strings, and one between two words.
 fn without_blanks(text: &str) -> Vec<u8> {
-    let mut kept = Vec::with_capacity(text.len());
-    let (mut brackets, mut start, mut follows_blank) = (Brackets::default(), 0, false);
-    while start < text.len() {
-        let end = unknown_symbol_end(text, start)
-            .unwrap_or_else(|| brackets.step(text, start).expect("opaque text is balanced"));
-        let token = &text.as_bytes()[start..end];
-        let is_blank = token[0].is_ascii_whitespace();
-        if follows_blank
-            && is_identifier_byte(token[0])
-            && kept.last().is_some_and(|&last| is_identifier_byte(last))
-        {
+    let (bytes, mut kept, mut start) = (text.as_bytes(), Vec::with_capacity(text.len()), 0);
+    while let Some(&byte) = bytes.get(start) {
+        if byte == b'"' {
+            let end = Brackets::default()
+                .step(text, start)
+                .expect("opaque text is balanced");
+            kept.extend_from_slice(&bytes[start..end]);
+            start = end;
+            continue;
+        }
+        start += 1;
+        let is_word = |byte: Option<&u8>| byte.is_some_and(|&byte| is_identifier_byte(byte));
+        if !byte.is_ascii_whitespace() {
+            kept.push(byte);
+        } else if is_word(kept.last()) && is_word(bytes.get(start)) {
             kept.push(b' ');
         }
-        if !is_blank {
-            kept.extend_from_slice(token);
-        }
-        (start, follows_blank) = (end, is_blank);
     }
     kept
 }

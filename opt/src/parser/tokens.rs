@@ -6,8 +6,18 @@ use super::Parser;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::{List, Offset};
 
+/// A table is several times as fast as the comparisons, which branch on every byte.
+static IS_IDENTIFIER_BYTE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.');
+        byte += 1;
+    }
+    table
+};
+
 pub(super) fn is_identifier_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+    IS_IDENTIFIER_BYTE[usize::from(byte)]
 }
 
 /// The length of the longest prefix whose bytes all pass.
@@ -47,6 +57,7 @@ impl<'a> Parser<'a> {
     /// Steps over `length` bytes, and the white space and comments after them.
     pub(super) fn advance(&mut self, length: usize) {
         self.position += length;
+        self.token_end = self.position;
         loop {
             match self.peek() {
                 b' ' | b'\n' | b'\t' | b'\r' => self.position += 1,
@@ -231,7 +242,8 @@ impl<'a> Parser<'a> {
         let mut unescaped = Vec::new();
         loop {
             let rest = self.rest();
-            let (plain, rest) = rest.split_at(run_length(rest, |byte| !b"\"\\\n".contains(&byte)));
+            let end = memchr::memchr3(b'"', b'\\', b'\n', rest);
+            let (plain, rest) = rest.split_at(end.unwrap_or(rest.len()));
             self.position += plain.len();
             let (byte, length) = match rest {
                 [b'"', ..] => {

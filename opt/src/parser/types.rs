@@ -5,6 +5,7 @@ use uniquer_ir::{AffineMap, DYNAMIC, FloatType, Signedness, StridedLayoutAttr, T
 use super::Parser;
 use crate::diagnostic::{At, Diagnostic, Result};
 use crate::ir::List;
+use crate::upstream::LONGEST_PLAIN_TUPLE;
 
 impl Parser<'_> {
     pub fn ty(&mut self) -> Result<Type> {
@@ -40,7 +41,11 @@ impl Parser<'_> {
         match word {
             "index" => Ok(cx.index_type()),
             "none" => Ok(cx.none_type()),
-            "tuple" => Ok(cx.tuple_type(&self.list("<", ">", Self::ty)?)),
+            "tuple" => {
+                let elements = self.list("<", ">", Self::ty)?;
+                self.may_print_aliases |= elements.len() > LONGEST_PLAIN_TUPLE;
+                Ok(cx.tuple_type(&elements))
+            }
             "complex" => cx.complex_type(self.between("<", ">", Self::ty)?).at(start),
             "vector" => self.between("<", ">", Self::vector_type)?.at(start),
             "tensor" => self.between("<", ">", Self::tensor_type)?.at(start),
@@ -80,7 +85,11 @@ impl Parser<'_> {
         let cx = self.cx;
         let (shape, element) = (self.shape()?, self.ty()?);
         let (layout, space) = match self.if_after(",", Self::attribute)? {
-            Some(first) if first.isa::<AffineMap>(cx) || first.isa::<StridedLayoutAttr>(cx) => {
+            Some(first)
+                if self.peek() == b','
+                    || first.isa::<AffineMap>(cx)
+                    || first.isa::<StridedLayoutAttr>(cx) =>
+            {
                 (Some(first), self.if_after(",", Self::attribute)?)
             }
             space => (None, space),

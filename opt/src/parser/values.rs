@@ -155,8 +155,8 @@ impl<'a> Parser<'a> {
         let message = match self.scope.body.types_of(values).get(index) {
             Some(&actual) if actual == ty => return Ok(values.at(index)),
             Some(actual) => {
-                let (actual, ty) = (actual.display(self.cx), ty.display(self.cx));
-                format!("value `{name}` has type `{actual}`, but is used as `{ty}`")
+                let (actual, ty) = (actual.brief(self.cx), ty.brief(self.cx));
+                format!("value `{name}` has type {actual}, but is used as {ty}")
             }
             None => format!("value `{name}` has no result #{index}"),
         };

@@ -1,105 +1,141 @@
-//! The `#map` aliases at the top of the output.
+//! The aliases of the output: their names, their order and their definitions.
 
 use ahash::{AHashMap, AHashSet};
-use uniquer_ir::{AffineMap, Aliases, Attribute, IrContext, Part};
+use uniquer_ir::{Aliases, Attribute, IrContext, Part, Printer, Type};
 
-use crate::ir::{BlockId, Body, Module};
-use crate::op::Op;
-use crate::stack::with_stack;
+use super::PARTS;
+use super::uses::{Naming, Use};
+use crate::ir::Module;
+use crate::upstream::is_upstream;
 
 /// What the printers of all functions must agree on.
 pub struct ModuleAliases<'a> {
     module: &'a Module,
-    /// The affine maps in order of first use.
-    pub maps: Vec<Attribute>,
-    names: AHashMap<Attribute, String>,
+    types: AHashMap<Type, String>,
+    attributes: AHashMap<Attribute, String>,
+    /// The names that the text of unknown dialects mentions.
+    mentioned: AHashMap<Part, &'a str>,
+    /// The locations that are too long to write out after an argument.
+    long_locations: AHashSet<Part>,
+    /// What is defined above the module, and below it, each after all that it refers to.
+    pub above: Vec<Part>,
+    pub below: Vec<Part>,
 }
 
 impl<'a> ModuleAliases<'a> {
-    /// Every attribute is written out where it is used.
-    pub fn none(module: &'a Module) -> Self {
-        Self {
+    /// Numbers and orders the aliases as MLIR does.
+    pub fn new(module: &'a Module, mut uses: Vec<Use<'a>>) -> Self {
+        let mut aliases = Self {
             module,
-            maps: Vec::new(),
-            names: AHashMap::new(),
-        }
-    }
-
-    pub fn collect(cx: &IrContext, module: &'a Module) -> Self {
-        let mut aliases = Self::none(module);
-        if module.has_affine_maps {
-            let mut search = Search {
-                cx,
-                seen: AHashSet::new(),
-                maps: Vec::new(),
+            types: AHashMap::new(),
+            attributes: AHashMap::with_capacity(uses.len()),
+            mentioned: AHashMap::new(),
+            long_locations: AHashSet::new(),
+            above: Vec::new(),
+            below: Vec::new(),
+        };
+        uses.sort_by_key(|one| {
+            (
+                one.depth,
+                matches!(one.part, Part::Attribute(_)),
+                one.naming.text(),
+            )
+        });
+        let taken: AHashSet<_> = uses.iter().filter_map(Use::given_name).collect();
+        let mut counts = AHashMap::<&str, usize>::new();
+        for one in uses {
+            if let Some(name) = one.mentioned_as {
+                aliases.mentioned.insert(one.part, name);
+            }
+            if one.is_long_location {
+                aliases.long_locations.insert(one.part);
+            }
+            match one.is_deferred {
+                true => aliases.below.push(one.part),
+                false => aliases.above.push(one.part),
+            }
+            let name = match (one.naming, one.given_name()) {
+                (Naming::InPlace, _) => continue,
+                (_, Some(given)) => given.to_owned(),
+                (stem, None) => {
+                    numbered(stem.text(), counts.entry(stem.text()).or_default(), &taken)
+                }
             };
-            search.region(&module.root, &module.root.region);
-            aliases.maps = search.maps;
-        }
-        for (index, &map) in aliases.maps.iter().enumerate() {
-            aliases.names.insert(
-                map,
-                if index == 0 {
-                    "#map".into()
-                } else {
-                    format!("#map{index}")
-                },
-            );
+            match one.part {
+                Part::Type(ty) => aliases.types.insert(ty, name),
+                Part::Attribute(attribute) => aliases.attributes.insert(attribute, name),
+            };
         }
         aliases
+    }
+
+    /// Whether an argument shows the alias of this location, which MLIR would write out.
+    pub fn is_long(&self, location: Attribute) -> bool {
+        self.long_locations.contains(&location.into())
+    }
+
+    /// A line that defines each of `parts`, in pieces.
+    pub fn definitions(&self, cx: &IrContext, parts: &[Part]) -> Vec<String> {
+        let chunks: Vec<_> = parts
+            .chunks(parts.len().div_ceil(PARTS).max(PARTS))
+            .collect();
+        cx.parallel_map(&chunks, |chunk| {
+            let mut text = String::new();
+            let mut p = Printer::new(cx, &mut text).with_aliases(self);
+            for &part in *chunk {
+                let name = match part {
+                    Part::Type(ty) => self.type_alias(ty),
+                    Part::Attribute(attribute) => self.attr_alias(attribute),
+                };
+                p.text(name.unwrap_or_else(|| self.mentioned[&part]))
+                    .text(" = ")
+                    .definition(part)
+                    .text("\n");
+            }
+            text.shrink_to_fit();
+            text
+        })
+    }
+}
+
+/// The next of `#stem`, `#stem1`, `#stem2`... that is not taken.
+fn numbered(stem: &str, count: &mut usize, taken: &AHashSet<&str>) -> String {
+    let mut digits = itoa::Buffer::new();
+    loop {
+        let name = [
+            stem,
+            if *count == 0 {
+                ""
+            } else {
+                digits.format(*count)
+            },
+        ]
+        .concat();
+        *count += 1;
+        if !taken.contains(&*name) {
+            return name;
+        }
     }
 }
 
 impl Aliases for ModuleAliases<'_> {
     fn attr_alias(&self, attribute: Attribute) -> Option<&str> {
-        self.names.get(&attribute).map(String::as_str)
+        self.attributes.get(&attribute).map(String::as_str)
     }
 
-    /// The numbers are those of the source, since opaque text may mention them too.
+    fn type_alias(&self, ty: Type) -> Option<&str> {
+        self.types.get(&ty).map(String::as_str)
+    }
+
+    fn alias_in_text(&self, dialect: &str, part: Part) -> Option<&str> {
+        self.mentioned
+            .get(&part)
+            .copied()
+            .filter(|_| !is_upstream(dialect))
+    }
+
+    /// The numbers are those of the source, since an unknown dialect's text may mention them too.
     fn distinct_number(&self, attribute: Attribute) -> Option<usize> {
         self.module.distinct_numbers.get(&attribute).copied()
-    }
-}
-
-struct Search<'a> {
-    cx: &'a IrContext,
-    /// Interning makes this cheap: a type that occurs a million times is searched once.
-    seen: AHashSet<Part>,
-    maps: Vec<Attribute>,
-}
-
-impl Search<'_> {
-    fn region(&mut self, body: &Body, region: &[BlockId]) {
-        for block in region.iter().map(|&block| body.block(block)) {
-            for &ty in body.types_of(block.arguments) {
-                self.part(Part::Type(ty));
-            }
-            for operation in &block.operations {
-                let op = Op::new(self.cx, body, operation);
-                op.properties
-                    .iter()
-                    .chain(&op.attributes)
-                    .for_each(|&one| self.part(Part::Attribute(one)));
-                for &ty in op.result_types() {
-                    self.part(Part::Type(ty));
-                }
-                with_stack(|| {
-                    for region in op.regions() {
-                        self.region(body, region);
-                    }
-                    if let Some(nested) = op.nested() {
-                        self.region(nested, &nested.region);
-                    }
-                });
-            }
-        }
-    }
-
-    fn part(&mut self, part: Part) {
-        match part {
-            _ if !self.seen.insert(part) => {}
-            Part::Attribute(map) if map.isa::<AffineMap>(self.cx) => self.maps.push(map),
-            _ => part.for_each_child(self.cx, |child| with_stack(|| self.part(child))),
-        }
     }
 }

@@ -2,8 +2,10 @@
 
 mod aliases;
 mod custom;
+mod metadata;
 mod names;
 mod syntax;
+mod uses;
 
 use std::mem::take;
 
@@ -29,15 +31,17 @@ pub fn print(
     source: &Source<'_>,
     options: &Options,
 ) -> Vec<String> {
-    let aliases = match options.print_local_scope {
-        true => ModuleAliases::none(module),
-        false => ModuleAliases::collect(cx, module),
-    };
-    let shared = Shared {
+    let locations = Locations {
         cx,
         module,
         source,
         options,
+    };
+    let aliases = ModuleAliases::new(module, uses::find(locations));
+    let shared = Shared {
+        cx,
+        options,
+        locations,
         aliases,
     };
     let body = &module.root;
@@ -48,24 +52,58 @@ pub fn print(
         body,
         names: &names,
         indent: 0,
-        pieces: Vec::new(),
+        pieces: shared.aliases.definitions(cx, &shared.aliases.above),
         text: String::new(),
     };
-    for &map in &shared.aliases.maps {
-        p.attribute(map).text(" = ").ir().attr_definition(map);
+    p.operations(&body.blocks[0].operations, Some("builtin."));
+    if !options.print_local_scope {
+        p.pieces.push(take(&mut p.text));
+        p.pieces
+            .extend(shared.aliases.definitions(cx, &shared.aliases.below));
+        metadata::print(&mut p.ir(), &module.resources, source.text);
         p.text("\n");
     }
-    p.operations(&body.blocks[0].operations, Some("builtin."));
-    p.text(if options.print_local_scope { "" } else { "\n" });
     p.finish()
 }
 
 struct Shared<'a> {
     cx: &'a IrContext,
+    options: &'a Options,
+    locations: Locations<'a>,
+    aliases: ModuleAliases<'a>,
+}
+
+/// Where the operations and arguments of a module come from.
+#[derive(Clone, Copy)]
+struct Locations<'a> {
+    cx: &'a IrContext,
     module: &'a Module,
     source: &'a Source<'a>,
     options: &'a Options,
-    aliases: ModuleAliases<'a>,
+}
+
+impl Locations<'_> {
+    /// The location to print, if any. One that the source only implies is interned only here.
+    fn at(&self, offset: Offset) -> Option<Attribute> {
+        let Self {
+            cx,
+            module,
+            source,
+            options,
+        } = self;
+        let implied = || {
+            let (line, column) = match offset {
+                NOWHERE => (0, 0),
+                _ => source.line_and_column(offset),
+            };
+            cx.file_loc(cx.string_attr(source.name), &[line, column])
+                .expect("a line and a column")
+        };
+        let written = || module.locations.get(&offset).copied();
+        options
+            .print_locations
+            .then(|| written().unwrap_or_else(implied))
+    }
 }
 
 /// Writes part of one body. Printers on other threads write the other parts.
@@ -292,8 +330,18 @@ impl<'a> Printer<'a> {
         self.operation_type(op);
     }
 
+    /// As in MLIR, an argument's location is written out although it has an alias.
     pub fn argument_location(&mut self, argument: Value) {
-        self.location(self.body.origin_of(argument));
+        let offset = self.body.origin_of(argument);
+        match self.location_at(offset) {
+            Some(location)
+                if location.is_location(self.shared.cx)
+                    && !self.shared.aliases.is_long(location) =>
+            {
+                self.text(" ").ir().attr_definition(location);
+            }
+            _ => self.location(offset),
+        }
     }
 
     fn location(&mut self, offset: Offset) {
@@ -302,31 +350,8 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The location to print, if any. One that the source only implies is interned only here.
     fn location_at(&self, offset: Offset) -> Option<Attribute> {
-        let Shared {
-            cx,
-            module,
-            source,
-            options,
-            ..
-        } = self.shared;
-        let implied = || {
-            let (line, column) = if offset == NOWHERE {
-                (0, 0)
-            } else {
-                source.line_and_column(offset)
-            };
-            cx.file_loc(cx.string_attr(source.name), &[line, column])
-                .expect("a line and a column")
-        };
-        options.print_locations.then(|| {
-            module
-                .locations
-                .get(&offset)
-                .copied()
-                .unwrap_or_else(implied)
-        })
+        self.shared.locations.at(offset)
     }
 }
 

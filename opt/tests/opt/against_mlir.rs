@@ -179,6 +179,26 @@ fn we_print_the_same_bytes() {
     assert_same_text(&compile(&programs, LOWER), &expected);
 }
 
+#[test]
+fn aliases_and_resources_print_alike() {
+    if tools_are_missing() {
+        return;
+    }
+    let located = Options {
+        print_locations: true,
+        ..GENERIC
+    };
+    for (name, forms) in [
+        ("builtins", &[PLAIN, GENERIC, LOCAL][..]),
+        ("debug_info", &[GENERIC, located]),
+    ] {
+        let source = input(name);
+        for &form in forms {
+            assert_same_text(&compile(&source, form), &mlir(&source, form));
+        }
+    }
+}
+
 /// Prints `count` samples with both tools, and then MLIR's output again.
 fn assert_samples_print_alike(strategy: BoxedStrategy<String>, count: usize) {
     let mut runner = TestRunner::deterministic();

@@ -178,12 +178,18 @@ fn types_and_attributes() {
         §vector<0xf32> ⇒ positive
         §{b, b} ⇒ "b"
         §#missing ⇒ alias `#missing` is not defined
-        #x.y<§#missing> ⇒ alias `#missing` is not defined
+        #llvm.y<§#missing> ⇒ alias `#missing` is not defined
         #x.y<(§>> ⇒ unbalanced
         §"no end ⇒ does not end
         "bad §\q" ⇒ unknown escape
         dense§<[1, 2]> : tensor<3xi8> ⇒ shape
-        §affine_set<(i) : (i >= 0)> ⇒ not supported
+        affine_set<(i) : (i §)> ⇒ expected `>=`, `<=` or `==`
+        dense§<[(1, 2), 3]> : tensor<2xcomplex<i8>> ⇒ not elements of type `complex<i8>`
+        dense§<[(1, 2)]> : tensor<1xi8> ⇒ not elements of type `i8`
+        dense§<["a"]> : tensor<1xi8> ⇒ not elements of type `i8`
+        sparse§<[[2]], [1]> : tensor<2xi8> ⇒ coordinate 2 is outside
+        dense_resource§<a> : i8 ⇒ needs a tensor
+        §-1.0 : f8E8M0FNU ⇒ cannot hold
         affine_map<(i) -> (i §* i)> ⇒ not affine
         affine_map<(i) -> (§j)> ⇒ not declared
         §“curly” ⇒ U+201C
@@ -240,7 +246,7 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
         |n| {
             (0..n).fold("#a0 = 0\n".into(), |text: String, k| {
                 text + &format!("#a{} = [#a{k}]\n", k + 1)
-            })
+            }) + &holder(&format!("#a{n}"))
         },
     ];
     for shape in shapes {
@@ -255,13 +261,15 @@ fn nesting_works_up_to_the_limit_and_is_refused_past_it() {
 }
 
 #[test]
-fn aliases_that_double_are_refused() {
-    let doubling = |k| format!("#a{} = #x<#a{k}, #a{k}>\n", k + 1);
-    let source = format!("#a0 = 0\n{}", (0..60).map(doubling).collect::<String>());
-    assert!(
-        try_compile(source, LOWER)
-            .unwrap_err()
-            .contains("expand the input past the limit")
+fn file_metadata() {
+    assert_all_refused(
+        |case| format!("{{-# {case} #-}}"),
+        r#"
+        §other: { } ⇒ one of dialect_resources, external_resources
+        dialect_resources: { builtin: { a: §"0x010" } } ⇒ two hexadecimal digits
+        dialect_resources: { builtin: { a: §"0x03000000" } } ⇒ a power of two
+        external_resources: { tool: { a: §[] } } ⇒ expected
+    "#,
     );
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the compiler through its library and its command.
 
 mod against_mlir;
+mod aliases;
 mod command;
 #[cfg(unix)]
 mod destination;

@@ -4,55 +4,7 @@ use uniquer::Threading;
 use uniquer_opt::{Compiler, Options};
 
 use crate::strategies::holder;
-use crate::{LOCATIONS, PLAIN, compile, try_compile};
-
-#[track_caller]
-fn assert_too_large(source: &str, options: Options) {
-    let diagnostics = try_compile(source, options).unwrap_err();
-    assert!(diagnostics.contains("expand the input past the limit"));
-}
-
-/// Defines `#l0` to `#l80`, each twice as long as the one before.
-fn doubling_locations() -> String {
-    let double = |k| format!("#l{} = loc(callsite(#l{k} at #l{k}))\n", k + 1);
-    format!(
-        "#l0 = loc(\"a\":1)\n{}",
-        String::from_iter((0..80).map(double))
-    )
-}
-
-#[test]
-fn debug_info_counts_only_if_it_is_printed() {
-    let scope = format!("#di = #llvm.di_file<\"{}\" in \"\">\n", "a".repeat(50_000));
-    let located = |k| {
-        let uses = format!("module {{}} loc(#l{k})\nmodule {{}} loc(fused<#di>[#l{k}])");
-        format!("#l{k} = loc(fused<#di>[\"a\":{k}:1])\n{uses}\n")
-    };
-    let source = scope + &String::from_iter((0..1000).map(located));
-    assert_eq!(compile(&source, PLAIN).matches("module").count(), 2001);
-    assert_too_large(&source, LOCATIONS);
-}
-
-#[test]
-fn a_location_that_doubles_is_refused_wherever_it_would_be_written_out() {
-    let with = |text: &str| doubling_locations() + text;
-    for trailing in ["module {} loc(#l80)", "module {} loc(\"n\"(#l80))"] {
-        assert_eq!(compile(with(trailing), PLAIN), "module {\n}\n\n");
-        assert_too_large(&with(trailing), LOCATIONS);
-    }
-    for attribute in ["#l80", "loc(#l80)", "#x.y<#l80>", "loc(fused<#l80>[])"] {
-        assert_too_large(&with(&holder(attribute)), PLAIN);
-    }
-    assert_too_large(&with("#m = loc(fused<1 : tensor<1xi8, #l80>>[])"), PLAIN);
-}
-
-#[test]
-fn locations_that_splice_quadratically_are_refused() {
-    let splice = |k| format!("#l{} = loc(fused[#l{k}, \"a\":{k}])\n", k + 1);
-    let first = String::from_iter((0..10_000).map(|k| format!(", \"b\":{k}")));
-    let rest = String::from_iter((0..900).map(splice));
-    assert_too_large(&format!("#l0 = loc(fused[unknown{first}])\n{rest}"), PLAIN);
-}
+use crate::{GENERIC, PLAIN, compile, try_compile};
 
 #[test]
 fn blanks_do_not_tell_apart_the_types_of_a_dialect_that_mlir_has() {
@@ -154,4 +106,79 @@ fn a_comment_is_no_part_of_a_type_whose_dialect_mlir_has() {
         printed.contains("[#llvm.x<a, b>, #llvm.x<a, b>, #llvm.x<a- >]"),
         "{printed}"
     );
+}
+
+#[test]
+fn a_builtin_keyword_may_have_another_meaning_in_a_dialect() {
+    let own = "#gpu.x<array<4 x 2>, dense<1>, loc(3), @loc(unknown), tuple<tuple<i1, ?>>>";
+    let printed = compile(
+        holder(&format!(
+            "[{own}, #gpu.x<vector<0x1 x i8>>, #gpu.x<tensor<1 x i8>>]"
+        )),
+        PLAIN,
+    );
+    assert!(
+        printed.contains(&format!(
+            "[{own}, #gpu.x<vector<0x1 x i8>>, #gpu.x<tensor<1xi8>>]"
+        )),
+        "{printed}"
+    );
+
+    // Each level would double the time if every failure were tried again.
+    let nested = "tuple<!gpu.x<".repeat(200) + "tuple<?>" + &">, ?>".repeat(200);
+    assert!(compile(holder(&format!("!gpu.x<{nested}>")), PLAIN).contains(&nested));
+}
+
+#[test]
+fn elements_of_another_dialects_type_are_kept_as_text() {
+    let printed = compile(
+        holder("dense<[1, // one\r\n 2]> : !emitc.array<2xi8>"),
+        PLAIN,
+    );
+    assert!(
+        printed.contains("{a = dense<[1, 2]> : !emitc.array<2xi8>}"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn repeated_text_is_read_alike_until_an_alias_changes_its_meaning() {
+    let line = "\"x.op\"() <{a = #x.y<#late>}> : () -> !x.y<#late>\n";
+    let longer = "\"x.op\"() : () -> !x.y\n\"x.op\"() : () -> !x.y<\n>\n";
+    let source = format!("{line}{line}#late = 7 : i8\n{line}{longer}");
+    let printed = compile(
+        source,
+        Options {
+            print_local_scope: true,
+            ..GENERIC
+        },
+    );
+    assert_eq!(printed.matches("x.y<#late>").count(), 4);
+    assert_eq!(printed.matches("x.y<7 : i8>").count(), 2);
+    assert!(printed.contains("!x.y<\n>"));
+}
+
+#[test]
+fn every_resource_is_kept() {
+    let source = r#"{-# external_resources: { tool: { done: true, "a b": "text" }, idle: { } } #-}
+        module {} {-# dialect_resources: { builtin: { unused: "0x0100000007" } } #-}"#;
+    let expected = r#"module {
+}
+
+{-#
+  dialect_resources: {
+    builtin: {
+      unused: "0x0100000007"
+    }
+  },
+  external_resources: {
+    tool: {
+      done: true,
+      "a b": "text"
+    }
+  }
+#-}
+
+"#;
+    assert_eq!(compile(source, PLAIN), expected);
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use crate::strategies::{attribute, config, holder, ty};
+use crate::strategies::{aliased_types, attribute, config, holder, ty};
 use crate::{
     GENERIC, LOCAL, LOCATIONS, LOWER, LOWERINGS, Options, PLAIN, assert_same_text, compile,
     generate, input,
@@ -11,9 +11,18 @@ use crate::{
 /// Through any printed form, the module comes back the same. The generic form leaves nothing out.
 fn assert_round_trips(source: &str) {
     let exact = compile(source, GENERIC);
-    for form in [PLAIN, GENERIC, LOCAL] {
+    for form in [PLAIN, GENERIC] {
         assert_same_text(&compile(compile(source, form), GENERIC), &exact);
     }
+    // A local scope has no aliases or resources.
+    let local = Options {
+        print_generic: true,
+        ..LOCAL
+    };
+    assert_same_text(
+        &compile(compile(source, LOCAL), local),
+        &compile(source, local),
+    );
     let with_locations = Options {
         print_generic: true,
         ..LOCATIONS
@@ -25,7 +34,7 @@ fn assert_round_trips(source: &str) {
 /// Affine simplification has no normal form, so a map may simplify further when it is read again.
 /// `against_mlir` checks that it does so exactly as in MLIR.
 fn settled(mut source: String) -> String {
-    for _ in 0..source.matches("affine_map<(d0").count().min(1) * 8 {
+    for _ in 0..source.matches("<(d0, ").count().min(1) * 8 {
         source = compile(&source, LOCAL);
     }
     source
@@ -33,9 +42,10 @@ fn settled(mut source: String) -> String {
 
 #[test]
 fn each_input_file() {
-    for name in LOWERINGS
-        .into_iter()
-        .chain(["custom_forms", "generic_forms"])
+    for name in
+        LOWERINGS
+            .into_iter()
+            .chain(["custom_forms", "generic_forms", "builtins", "debug_info"])
     {
         assert_round_trips(&input(name));
         assert_round_trips(&compile(input(name), LOWER));
@@ -59,6 +69,12 @@ proptest! {
     #[test]
     fn attributes(attribute in attribute()) {
         assert_round_trips(&settled(holder(&attribute)));
+    }
+
+    #[test]
+    fn aliases_mean_their_values((aliased, written_out) in aliased_types()) {
+        assert_round_trips(&aliased);
+        assert_same_text(&compile(aliased, LOCAL), &compile(written_out, LOCAL));
     }
 
     #[test]

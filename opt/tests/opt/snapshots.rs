@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::{LOCAL, LOCATIONS, LOWER, LOWERINGS, Options, PLAIN, compile, input};
+use crate::{LOCATIONS, LOWER, LOWERINGS, Options, PLAIN, compile, input};
 
 #[test]
 fn each_lowering() {
@@ -31,18 +31,6 @@ fn lowered_operations_keep_the_location_of_their_origin() {
             ..LOCATIONS
         }
     ));
-}
-
-#[test]
-fn aliases_inside_opaque_text_are_replaced_by_their_values() {
-    let source = r##"
-        !element = i32
-        #id = distinct[7]<>
-        #group = #x.group<#id, !element>
-        "x.op"() {a = #x.list<[#group], "#id", #x.other, !x<!element>>, b = #id} : () -> ()"##;
-    let expected = r##"{a = #x.list<[#x.group<distinct[7]<>, i32>], "#id", #x.other, !x<i32>>, b = distinct[7]<>}"##;
-    let output = compile(source, LOCAL);
-    assert!(output.contains(expected), "{output}");
 }
 
 /// MLIR reads no result number among the operands of a switch's default.

@@ -1,4 +1,4 @@
-//! proptest strategies for the text of valid types, attributes and affine maps.
+//! proptest strategies for the text of valid types, attributes and aliases.
 
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
@@ -19,7 +19,7 @@ fn list(item: impl Strategy<Value = String>) -> impl Strategy<Value = String> {
 }
 
 fn scalar() -> impl Strategy<Value = String> {
-    "(i|si|ui)(1|8|32|64|129)|index|f16|bf16|f32|f64"
+    "(i|si|ui)(1|8|32|64|129)|index|f16|bf16|f32|f64|f4E2M1FN|f6E3M2FN|f8E8M0FNU"
 }
 
 pub fn ty() -> BoxedStrategy<String> {
@@ -76,6 +76,13 @@ pub fn attribute() -> BoxedStrategy<String> {
         r"array<i16(: [0-9]{1,3}(, -[1-9]){0,3})?>",
         r"dense<\[[01], [01], [01]\]> : (vector|tensor)<3x(i1|i7|ui64|index)>",
         r"dense<\[\[[01]\.5\], \[[01]\.5\]\]> : tensor<2x1x(f16|f32)>",
+        r"-?[0-9]{1,3}\.[0-9]{1,3}(e-[1-5])? : (f4E2M1FN|f6E(2M3|3M2)FN|f8E(3M4|4M3|(4M3|4M3B11|5M2)FNUZ))",
+        "0x[0-9A-F]{2} : f8E(3M4|4M3|8M0FNU|(4M3|4M3B11|5M2)FNUZ)",
+        r"dense<\[\([01], [01]\), \([01], -?1\)\]> : (tensor|memref)<2xcomplex<i8>>",
+        r#"dense<(\["[ab]", "[ab]"\]|"0x[01]")> : tensor<2x!x\.t>"#,
+        r"sparse<(\[\[[01], [01]\], \[0, 2\]\], \[[01], [01]\]|[01], 7)?> : tensor<2x3xi8>",
+        r"dense_resource<__elided__> : (tensor<\*x|vector<2x)f32>",
+        affine_set(),
         string(),
         ty(),
         affine_map(),
@@ -122,25 +129,62 @@ fn expression(
     nested.boxed()
 }
 
-pub fn affine_map() -> BoxedStrategy<String> {
+fn affine_expression() -> BoxedStrategy<String> {
     let constant = || (-4..=8).prop_map(|value: i32| value.to_string()).boxed();
     let symbolic = expression(
         prop_oneof![1 => "s[01]", 2 => constant()].boxed(),
         constant(),
         1,
     );
-    let result = expression(
+    expression(
         prop_oneof![3 => "d[0-2]|s[01]", 1 => constant()].boxed(),
         symbolic,
         4,
-    );
+    )
+}
+
+pub fn affine_map() -> BoxedStrategy<String> {
     let map = |results: Vec<String>| {
         format!(
             "affine_map<(d0, d1, d2)[s0, s1] -> ({})>",
             results.join(", ")
         )
     };
-    vec(result, 1..3).prop_map(map).boxed()
+    vec(affine_expression(), 1..3).prop_map(map).boxed()
+}
+
+fn affine_set() -> impl Strategy<Value = String> {
+    let constraint = (affine_expression(), "[<>=]= (0|-3|d0|s1)")
+        .prop_map(|(left, rest)| format!("{left} {rest}"));
+    list(constraint).prop_map(|all| format!("affine_set<(d0, d1, d2)[s0, s1] : ({all})>"))
+}
+
+/// A file whose types refer to those before them by their aliases, and the same without aliases.
+pub fn aliased_types() -> impl Strategy<Value = (String, String)> {
+    let forms = select(
+        &[
+            "!llvm.struct<(@, @)>",
+            "!llvm.array<2 x @>",
+            "!llvm.func<void (@, ...)>",
+            "!async.value<@>",
+            "tuple<@, !llvm.ptr>",
+        ][..],
+    );
+    (
+        r"i8|!llvm\.ptr(<1>)?|!x\.t<a  b>|vector<4 ?xf32>|\(i1\) -> i1",
+        vec(forms, 1..5),
+    )
+        .prop_map(|(first, forms)| {
+            let (mut aliased, mut last) = (format!("!t0 = {first}\n"), first);
+            for (k, form) in forms.iter().enumerate() {
+                aliased += &format!("!t{} = {}\n", k + 1, form.replace('@', &format!("!t{k}")));
+                last = form.replace('@', &last);
+            }
+            (
+                aliased + &holder(&format!("!t{}", forms.len())),
+                holder(&last),
+            )
+        })
 }
 
 /// An operation that holds `attribute`.

@@ -62,7 +62,8 @@ fn what_functions_share() {
     assert!(
         text.starts_with("#map = affine_map<(d0) -> (d0)>\n#map1 = affine_map<(d0) -> (d0 + 3)>\n")
     );
-    assert!(text.contains("@f2498() attributes {late = 2498 : i64} loc(\"end\")"));
+    assert!(text.contains("@f2498() attributes {late = 2498 : i64} loc(#loc1)"));
+    assert!(text.contains("\n#loc1 = loc(\"end\")\n"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `arith.constant`.
 
-use uniquer_ir::{AttrKind, IntegerAttr, IntegerType};
+use uniquer_ir::{AttrKind, IntegerAttr, IntegerType, OpaqueAttr, OpaqueType};
 
 use crate::definition::{Definition, Kind, required};
 use crate::diagnostic::{At, Result};
@@ -47,9 +47,15 @@ fn verify_constant(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     let (cx, value, ty) = (op.cx, op.required("value"), op.result_types()[0]);
     let is_numeric = matches!(
         value.kind(cx),
-        AttrKind::Integer(_) | AttrKind::Float(_) | AttrKind::DenseElements(_)
-    );
-    op.require(is_numeric, "needs an integer, a float or dense elements")?;
+        AttrKind::Integer(_)
+            | AttrKind::Float(_)
+            | AttrKind::DenseElements(_)
+            | AttrKind::DenseStrings(_)
+            | AttrKind::SparseElements(_)
+            | AttrKind::DenseResource(_)
+    ) || value.isa::<OpaqueAttr>(cx)
+        && (ty.isa::<OpaqueType>(cx) || ty.element_type(cx).is_some());
+    op.require(is_numeric, "needs an integer, a float or elements")?;
     op.require(
         !ty.isa::<IntegerType>(cx) || signless(cx, ty).is_some(),
         "needs a signless integer",
