@@ -52,3 +52,13 @@ pub use types::{
     VectorType,
 };
 pub use uniquer::Threading;
+
+/// The manual's pages about this crate, whose examples run as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../docs/ir.md")]
+    struct Reference;
+
+    #[doc = include_str!("../../docs/walkthrough.md")]
+    struct Walkthrough;
+}

@@ -100,7 +100,7 @@ fn dialects_operations_and_interfaces_stay() -> Result<()> {
     cx.operation_name("dead.op");
     let mut roots = (
         cx.operation_name("late.op"),
-        cx.get(&"the extension has run").unwrap(),
+        cx.get::<&str>(&"the extension has run").unwrap(),
     );
 
     cx.collect(&mut roots);

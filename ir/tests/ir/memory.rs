@@ -125,6 +125,6 @@ fn a_scope_counts_what_its_own_values_own() {
     scope.string_attr(&text);
     assert_eq!(scope.memory_usage(), 0);
     scope.string_attr(&text[1..]);
-    scope.intern(&text);
+    scope.intern_owned(text);
     assert!((200_000..220_000).contains(&scope.memory_usage()));
 }
