@@ -3,12 +3,20 @@
 use crate::engine::Table;
 use crate::{HandleName, Id, Interned, ShortId, Storable};
 
-/// An [`Id`] or a [`ShortId`] of a `T`.
+/// An [`Id`] or a [`ShortId`].
 #[expect(private_bounds, reason = "the private trait seals this one")]
-pub trait AnyId<T: ?Sized>: Copy + Resolve<T> {}
+pub trait AnyId: Copy + Resolve<Self::Value> {
+    /// The type of the value that it names.
+    type Value: ?Sized;
+}
 
-impl<T: ?Sized> AnyId<T> for Id<T> {}
-impl<T: ?Sized> AnyId<T> for ShortId<T> {}
+impl<T: ?Sized> AnyId for Id<T> {
+    type Value = T;
+}
+
+impl<T: ?Sized> AnyId for ShortId<T> {
+    type Value = T;
+}
 
 pub(crate) trait Resolve<T: ?Sized> {
     fn resolve_in(self, table: &Table<T>) -> Option<Interned<'_, T>>

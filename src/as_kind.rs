@@ -7,7 +7,6 @@ use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::borrow::Borrow;
 use core::ffi::CStr;
 #[cfg(feature = "std")]
 use std::{
@@ -65,7 +64,7 @@ macro_rules! holders {
         impl<$($generics)*> AsKind<$kind> for $holder {
             #[inline(always)]
             fn as_kind(&self) -> &$kind {
-                Borrow::borrow(self)
+                self
             }
         }
     };
@@ -75,6 +74,8 @@ holders!([T: ?Sized] T: &T, &mut T);
 holders!([T: ?Sized + ToOwned] T: Cow<'_, T>);
 holders!([] str: String, Box<str>, Rc<str>, Arc<str>);
 holders!([I] [I]: Vec<I>, Box<[I]>, Rc<[I]>, Arc<[I]>);
+holders!([] str: &String);
+holders!([I] [I]: &Vec<I>);
 holders!([I, const N: usize] [I]: [I; N], SmallVec<I, N>);
 holders!([] CStr: CString, Box<CStr>, Arc<CStr>);
 #[cfg(feature = "std")]

@@ -14,7 +14,7 @@ use std::{
 use crate::engine::{Owner, on_one_seat};
 use crate::error::or_panic;
 use crate::parts::{Parts, Whole};
-use crate::{InternClone, Internable, Interner, Storable};
+use crate::{AnyId, Entry, Id, InternClone, Internable, Interner, Storable};
 
 impl<T: ?Sized + Storable, S> Interner<T, S> {
     /// The values in index order, moved out. Text comes as `String`s and slices as `Vec`s.
@@ -38,11 +38,47 @@ impl<T: ?Sized + Internable, S: BuildHasher> Interner<T, S> {
     }
 }
 
+impl<T: Hash + Eq, S: BuildHasher> Interner<T, S> {
+    /// Makes `id` and its copies name `value` from now on, and returns the value that they named.
+    ///
+    /// The index keeps a slot for each replaced value, until [`shrink_to_fit`](Self::shrink_to_fit).
+    ///
+    /// ```
+    /// let mut widths = uniquer::Interner::new();
+    /// let (narrow, wide) = (widths.intern(&8), widths.intern(&64));
+    /// assert_eq!(widths.replace(narrow, 16), Ok(8));
+    /// assert_eq!((widths.get(&16), widths.get(&8)), (Some(narrow), None));
+    /// assert_eq!(widths.replace(narrow, 64), Err(wide));
+    /// ```
+    ///
+    /// # Errors
+    /// The handle of another entry that equals `value`, which is dropped.
+    ///
+    /// # Panics
+    /// If `id` is foreign, or `value` does not fit. Nothing changes then.
+    #[track_caller]
+    pub fn replace(&mut self, id: impl AnyId<Value = T>, value: T) -> Result<T, Id<T>> {
+        self.interned(id);
+        let index = id.name().index;
+        let equal = self
+            .engine
+            .view_mut()
+            .get(&value, &self.hasher)
+            .map(Entry::id);
+        match equal.filter(|equal| equal.index() != index) {
+            Some(other) => Err(other),
+            None => Ok(or_panic(self.engine.replace(index, value, &self.hasher))),
+        }
+    }
+}
+
 /// A copy with the same indices, mode and memory limit. Other threads' calls wait while the values are
 /// listed, and go on while they are copied.
 ///
 /// The handles so far are valid in both, also inside values. Each refuses the `Id`s that the other gives
-/// to new values, and so does an [`IdMap`](crate::IdMap) that was made for the other.
+/// to new values. For the copy's new values, make a new [`IdMap`](crate::IdMap).
+///
+/// It hashes the values again, so a generic struct that derives `Clone` needs the bounds `T: Hash + Eq`.
 ///
 /// ```
 /// let names = uniquer::Interner::<str>::new();

@@ -172,11 +172,11 @@ pub(crate) fn or_panic<T, E: Error>(result: Result<T, E>) -> T {
 /// Unwraps what was found for `id`, with a message that names it.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn or_foreign<T: ?Sized, V>(found: Option<V>, id: impl AnyId<T>) -> V {
+pub(crate) fn or_foreign<T: ?Sized, V>(found: Option<V>, id: impl AnyId<Value = T>) -> V {
     #[cold]
     #[inline(never)]
     #[track_caller]
-    fn fail<T: ?Sized>(id: impl AnyId<T>) -> ! {
+    fn fail<T: ?Sized>(id: impl AnyId<Value = T>) -> ! {
         panic!("{}", TraceError::Foreign(id.name()))
     }
     match found {

@@ -9,7 +9,7 @@ use equivalent::Equivalent;
 use crate::engine::{Owner, Single, Table, View};
 use crate::error::or_panic;
 use crate::methods::{
-    header_methods, index_impls, interning_methods, list_methods, lookup_methods, reading_methods,
+    header_methods, index_impl, interning_methods, list_methods, lookup_methods, reading_methods,
 };
 use crate::{
     AnyId, AsKind, CapacityError, DefaultHashBuilder, Entry, ForeignHandle, HeaderSlice, Id,
@@ -230,7 +230,7 @@ impl<T: ?Sized + Storable, S: Default> Default for Interner<T, S> {
     }
 }
 
-index_impls!([T: ?Sized + Storable, S] Interner<T, S>);
+index_impl!([T: ?Sized + Storable, S] Interner<T, S>);
 
 impl<'a, T: ?Sized + Storable, S> IntoIterator for &'a Interner<T, S> {
     type Item = (Id<T>, &'a T);

@@ -29,7 +29,7 @@ macro_rules! reading_methods {
         /// # Errors
         /// If `id` came from elsewhere: another owner, an ended scope, or before a `clear` or a `collect`.
         #[inline(always)]
-        pub fn resolve<$($T: ?Sized + Storable + 'static)?>(&self, id: impl AnyId<T>) -> Result<&T, ForeignHandle> {
+        pub fn resolve<$($T: ?Sized + Storable + 'static)?>(&self, id: impl AnyId<Value = T>) -> Result<&T, ForeignHandle> {
             let interned = self.table().and_then(|table| id.resolve_in(table));
             interned.map(Interned::get).ok_or(ForeignHandle)
         }
@@ -40,7 +40,7 @@ macro_rules! reading_methods {
         /// Where [`resolve`](Self::resolve) gives an error.
         #[inline(always)]
         #[track_caller]
-        pub fn interned<$($T: ?Sized + Storable + 'static)?>(&self, id: impl AnyId<T>) -> Interned<'_, T> {
+        pub fn interned<$($T: ?Sized + Storable + 'static)?>(&self, id: impl AnyId<Value = T>) -> Interned<'_, T> {
             crate::error::or_foreign(self.table().and_then(|table| id.resolve_in(table)), id)
         }
 
@@ -92,18 +92,14 @@ macro_rules! reading_methods {
 }
 
 /// `owner[id]`, for both kinds of id.
-macro_rules! index_impls {
+macro_rules! index_impl {
     ([$($generics:tt)*] $owner:ty) => {
-        crate::methods::index_impls!([$($generics)*] $owner, Id<T>);
-        crate::methods::index_impls!([$($generics)*] $owner, ShortId<T>);
-    };
-    ([$($generics:tt)*] $owner:ty, $id:ty) => {
-        impl<$($generics)*> core::ops::Index<$id> for $owner {
+        impl<$($generics)*, I: AnyId<Value = T>> core::ops::Index<I> for $owner {
             type Output = T;
 
             #[inline]
             #[track_caller]
-            fn index(&self, id: $id) -> &T {
+            fn index(&self, id: I) -> &T {
                 Interned::get(self.interned(id))
             }
         }
@@ -189,6 +185,25 @@ macro_rules! interning_methods {
         pub fn try_intern_owned<$($T)?>(&self, value: T) -> Result<Entry<'_, T>, CapacityError>
         where $($T: $Bound,)? T: Sized {
             self.view().intern_consuming::<T, _, _>(value, &self.hasher, |value| value)
+        }
+
+        /// As [`intern_owned`](Self::intern_owned), with the speed and the consecutive indices of
+        /// [`intern_mut`](Self::intern_mut).
+        #[inline]
+        #[track_caller]
+        pub fn intern_owned_mut<$($T)?>(&mut self, value: T) -> Entry<'_, T> where $($T: $Bound,)? T: Sized {
+            or_panic(self.try_intern_owned_mut(value))
+        }
+
+        /// As [`intern_owned_mut`](Self::intern_owned_mut).
+        ///
+        /// # Errors
+        /// As for [`try_intern_owned`](Self::try_intern_owned).
+        #[inline(always)]
+        pub fn try_intern_owned_mut<$($T)?>(&mut self, value: T) -> Result<Entry<'_, T>, CapacityError>
+        where $($T: $Bound,)? T: Sized {
+            let (view, hasher) = self.view_mut();
+            view.intern_consuming::<T, _, _>(value, hasher, |value| value)
         }
 
         /// Looks `key` up, and only if it is absent calls `make` and stores the result.
@@ -301,5 +316,5 @@ macro_rules! header_methods {
 }
 
 pub(crate) use {
-    header_methods, index_impls, interning_methods, list_methods, lookup_methods, reading_methods,
+    header_methods, index_impl, interning_methods, list_methods, lookup_methods, reading_methods,
 };

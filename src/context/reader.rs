@@ -7,7 +7,7 @@ use equivalent::Equivalent;
 
 use super::{Context, FrozenContext};
 use crate::engine::{Kinds, Table};
-use crate::methods::{index_impls, lookup_methods, reading_methods};
+use crate::methods::{index_impl, lookup_methods, reading_methods};
 use crate::{
     AnyId, AsKind, DefaultHashBuilder, Entry, ForeignHandle, Id, Interned, Iter, Kind, ShortId,
     Storable,
@@ -68,7 +68,7 @@ macro_rules! readers {
             }
         }
 
-        index_impls!([T: ?Sized + Storable + 'static, S] $owner<S>);
+        index_impl!([T: ?Sized + Storable + 'static, S] $owner<S>);
     )*};
 }
 

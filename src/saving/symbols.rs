@@ -81,29 +81,35 @@ impl<K: SymbolType<T>, T: ?Sized + SymbolText> Visitor<'_> for TextVisitor<'_, K
 #[macro_export]
 macro_rules! __symbol_serde {
     (global $name:ident, $text:ty) => {
-        $crate::__symbol_serde!($name, |symbol| &**symbol, load_text(__TABLE.get()));
+        $crate::__symbol_serde!($name, |symbol| &__TABLE.get()[*symbol], load_text(__TABLE.get()));
     };
     (owned $name:ident, $text:ty) => {
         $crate::__symbol_serde!($name, |symbol| &symbol.0.index(), load_index());
     };
     ($other:ident $name:ident, $text:ty) => {};
     ($name:ident, |$symbol:ident| $saved:expr, $load:ident($($table:expr)?)) => {
-        impl $crate::__symbol::serde::Serialize for $name {
-            fn serialize<__W: $crate::__symbol::serde::Serializer>(
-                &self,
-                serializer: __W,
-            ) -> ::core::result::Result<__W::Ok, __W::Error> {
-                let $symbol = self;
-                $crate::__symbol::serde::Serialize::serialize($saved, serializer)
+        __unless_own!(
+            Serialize,
+            impl $crate::__symbol::serde::Serialize for $name {
+                fn serialize<__W: $crate::__symbol::serde::Serializer>(
+                    &self,
+                    serializer: __W,
+                ) -> ::core::result::Result<__W::Ok, __W::Error> {
+                    let $symbol = self;
+                    $crate::__symbol::serde::Serialize::serialize($saved, serializer)
+                }
             }
-        }
+        );
 
-        impl<'de> $crate::__symbol::serde::Deserialize<'de> for $name {
-            fn deserialize<__D: $crate::__symbol::serde::Deserializer<'de>>(
-                deserializer: __D,
-            ) -> ::core::result::Result<Self, __D::Error> {
-                $crate::__symbol::$load($($table,)? deserializer)
+        __unless_own!(
+            Deserialize,
+            impl<'de> $crate::__symbol::serde::Deserialize<'de> for $name {
+                fn deserialize<__D: $crate::__symbol::serde::Deserializer<'de>>(
+                    deserializer: __D,
+                ) -> ::core::result::Result<Self, __D::Error> {
+                    $crate::__symbol::$load($($table,)? deserializer)
+                }
             }
-        }
+        );
     };
 }

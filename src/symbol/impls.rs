@@ -1,23 +1,37 @@
 //! The functions and traits that `symbols!` gives a type.
 
-/// `$taken` are the names of the type's constants, and `$groups` its keywords' texts by module.
+/// `$taken` are the names of the type's constants, `$groups` its keywords' texts by module, and `$own` what
+/// the caller implements.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __symbol_type {
-    ($name:ident $taken:tt $groups:tt $table:ident [] $debug:tt) => {
-        $crate::__symbol_type!($name $taken $groups $table $debug, ::core::primitive::str, text);
+    ($name:ident $taken:tt $groups:tt $table:ident [] $own:tt) => {
+        $crate::__symbol_type!($name $taken $groups $table $own, ::core::primitive::str, text);
     };
-    ($name:ident $taken:tt $groups:tt $table:ident [u8] $debug:tt) => {
-        $crate::__symbol_type!($name $taken $groups $table $debug, [::core::primitive::u8], bytes);
+    ($name:ident $taken:tt $groups:tt $table:ident [u8] $own:tt) => {
+        $crate::__symbol_type!($name $taken $groups $table $own, [::core::primitive::u8], bytes);
     };
-    ($name:ident [$($taken:ident)*] $groups:tt $table:ident $debug:tt, $text:ty, $form:ident) => {
+    ($name:ident [$($taken:ident)*] $groups:tt $table:ident [$($own:ident)*], $text:ty, $form:ident) => {
         const _: () = {
-            macro_rules! __unless_taken {
-                $(($taken, $function:item) => {};)*
-                ($free:ident, $function:item) => { #[allow(dead_code)] $function };
+            macro_rules! __unless_own {
+                $(($own, $item:item) => {};)*
+                ($free:ident, $item:item) => { $item };
             }
 
+            macro_rules! __unless_taken {
+                $(($taken, $function:item) => {};)*
+                ($free:ident, $function:item) => { __unless_own!($free, #[allow(dead_code)] $function); };
+            }
+
+            // An imported keyword with the name of a variable below would turn that into a pattern.
+            #[allow(unused_imports)]
+            use ::core::mem::{
+                drop as deserializer, drop as extra, drop as f, drop as index, drop as keywords, drop as other,
+                drop as raw, drop as schema, drop as serializer, drop as symbol, drop as table, drop as text,
+            };
+
             const __LEN: usize = $crate::__symbol::start_of($name::__GROUPS, " ") as usize;
+            #[allow(long_running_const_eval)]
             const __BYTES: [&[u8]; __LEN] =
                 $crate::__symbol::join::<__LEN, { 2 * __LEN + 1 }>($name::__GROUPS, $name::__IS_TEXT);
 
@@ -73,6 +87,7 @@ macro_rules! __symbol_type {
             }
 
             impl $crate::SymbolType<$text> for $name {
+                #[allow(long_running_const_eval)]
                 const KEYWORDS: &'static [&'static $text] = &$crate::__symbol::$form(__BYTES);
 
                 #[inline]
@@ -102,7 +117,7 @@ macro_rules! __symbol_type {
             }
 
             $crate::__symbol_table!($table $name, $text, $form);
-            $crate::__symbol_debug!($debug $table $name, $text);
+            __unless_own!(Debug, $crate::__symbol_debug!($table $name, $text););
             $crate::__symbol_serde!($table $name, $text);
         };
     };
@@ -203,32 +218,54 @@ macro_rules! __symbol_table {
             }
         }
 
-        /// The symbol of the empty text.
-        impl ::core::default::Default for $name {
-            fn default() -> Self {
-                __TABLE.get().intern(::core::default::Default::default())
+        __unless_own!(
+            Default,
+            /// The symbol of the empty text.
+            impl ::core::default::Default for $name {
+                fn default() -> Self {
+                    __TABLE.get().intern(::core::default::Default::default())
+                }
             }
-        }
+        );
 
-        impl ::core::ops::Deref for $name {
-            type Target = $text;
+        __unless_own!(
+            Deref,
+            impl ::core::ops::Deref for $name {
+                type Target = $text;
 
-            #[inline]
-            fn deref(&self) -> &$text {
-                &__TABLE.get()[*self]
+                #[inline]
+                fn deref(&self) -> &$text {
+                    &__TABLE.get()[*self]
+                }
             }
-        }
+        );
 
         impl ::core::convert::AsRef<$text> for $name {
             #[inline]
             fn as_ref(&self) -> &$text {
-                self
+                &__TABLE.get()[*self]
             }
         }
 
         $crate::__symbol_text_impls!($form $name);
     };
     (owned $name:ident, $text:ty, $form:ident) => {
+        impl $name {
+            __unless_taken!(
+                from_index,
+                /// The symbol with this `index()`, whether or not a table has it. None has `u32::MAX`,
+                /// which gives `None`.
+                #[inline]
+                #[must_use]
+                pub const fn from_index(index: u32) -> ::core::option::Option<Self> {
+                    match index {
+                        u32::MAX => ::core::option::Option::None,
+                        _ => ::core::option::Option::Some(Self::__at(index)),
+                    }
+                }
+            );
+        }
+
         impl $crate::OwnedSymbolType<$text> for $name {}
 
         impl ::core::cmp::Ord for $name {
@@ -250,20 +287,26 @@ macro_rules! __symbol_text_impls {
     (text $name:ident) => {
         $crate::__symbol_text_impls!($name, as_str, ::core::primitive::str, $crate::__symbol::String);
 
-        impl ::core::fmt::Display for $name {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Display::fmt(&**self, f)
+        __unless_own!(
+            Display,
+            impl ::core::fmt::Display for $name {
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::fmt::Display::fmt(&__TABLE.get()[*self], f)
+                }
             }
-        }
+        );
 
-        impl ::core::str::FromStr for $name {
-            type Err = $crate::CapacityError;
+        __unless_own!(
+            FromStr,
+            impl ::core::str::FromStr for $name {
+                type Err = $crate::CapacityError;
 
-            #[inline]
-            fn from_str(text: &::core::primitive::str) -> ::core::result::Result<Self, Self::Err> {
-                __TABLE.get().try_intern(text)
+                #[inline]
+                fn from_str(text: &::core::primitive::str) -> ::core::result::Result<Self, Self::Err> {
+                    __TABLE.get().try_intern(text)
+                }
             }
-        }
+        );
     };
     (bytes $name:ident) => {
         $crate::__symbol_text_impls!($name, as_bytes, [u8], $crate::__symbol::Vec<u8>);
@@ -283,7 +326,7 @@ macro_rules! __symbol_text_impls {
 
         impl ::core::convert::From<$name> for $owned {
             fn from(symbol: $name) -> Self {
-                ::core::convert::From::from(&*symbol)
+                ::core::convert::From::from(&__TABLE.get()[symbol])
             }
         }
 
@@ -303,7 +346,7 @@ macro_rules! __symbol_text_impls {
         impl ::core::cmp::PartialEq<$other> for $name {
             #[inline]
             fn eq(&self, other: &$other) -> bool {
-                **self == other[..]
+                __TABLE.get()[*self] == other[..]
             }
         }
 
@@ -319,21 +362,21 @@ macro_rules! __symbol_text_impls {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __symbol_debug {
-    ([Debug] global $name:ident, $text:ty) => {
+    (global $name:ident, $text:ty) => {
         impl ::core::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                <$text as $crate::__symbol::Bytes>::fmt_quoted(self, f)
+                $crate::__symbol::Bytes::fmt_quoted(&__TABLE.get()[*self], f)
             }
         }
     };
-    ([Debug] owned $name:ident, $text:ty) => {
+    (owned $name:ident, $text:ty) => {
         impl ::core::fmt::Debug for $name {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 $crate::__symbol::fmt_owned::<Self, $text>(*self, ::core::stringify!($name), f)
             }
         }
     };
-    ($($own_or_refused:tt)*) => {};
+    ($($refused:tt)*) => {};
 }
 
 /// Stands in for the macro of the `serde` feature, which a `cfg` in the caller's crate cannot see.

@@ -36,7 +36,7 @@
 /// | Table | One for the process, made on first use without a lock, never freed | Any number of [`SymbolTable`](crate::SymbolTable)s |
 /// | From text | `Word::new(text)`, `Word::get(text)`, `From`, `FromStr`, `Default` | `table.intern(text)`, `table.get(text)` |
 /// | To text | `as_str()`, `Deref`, `Display`, `AsRef`, `Into<String>`, `==` with any string | `table[word]` |
-/// | From an index | `Word::from_index(index)` | `table.symbol_at(index)` |
+/// | From an index | `Word::from_index(index)` | `table.symbol_at(index)`; `Word::from_index(index)`, which checks no table |
 /// | Order after the keywords | By text | By index |
 /// | Saved as, with the `serde` feature | Its text | Its index, beside its table |
 ///
@@ -48,7 +48,10 @@
 /// # Modules of constants
 ///
 /// Keywords can stand in modules, from which they can be imported. The macro is then called outside any
-/// function. With `#[own(Debug)]` you implement `Debug` yourself.
+/// function.
+///
+/// `#[own(..)]` names what you write yourself, or want left out: any of the functions, and of `Debug`,
+/// `Display`, `Default`, `Deref`, `FromStr`, `Serialize` and `Deserialize`.
 ///
 /// ```
 /// uniquer::symbols! {
@@ -90,7 +93,7 @@
 ///
 /// A crate that builds on yours can continue your list. Its module gets a constant `KEYWORDS`, which
 /// it must add to the table before anything is interned there. Until then its constants name nothing,
-/// or other texts. A table takes one such list.
+/// or other texts. A table takes one such list. The host's path does not start with `super`.
 ///
 /// ```
 /// mod host {
@@ -130,7 +133,7 @@ macro_rules! symbols {
         $visibility:vis struct $name:ident: $table:ident $([$item:ident])? { $($keywords:tt)* }
     )+) => {$(
         $crate::__symbol_attributes!(
-            [$([$($attribute)*])*] [] [Debug]
+            [$([$($attribute)*])*] [] []
             $visibility struct $name: $table [$($item)?] { $($keywords)* }
         );
     )+};
@@ -152,7 +155,7 @@ macro_rules! symbols {
             );
 
             /// These keywords, to be added to a table before anything is interned there.
-            #[allow(unused_doc_comments)]
+            #[allow(long_running_const_eval, unused_doc_comments)]
             pub const KEYWORDS: $crate::ExtraKeywords<$host> = {
                 const OWN: $crate::__symbol::Texts =
                     &[$($(#[$keyword_attribute])* $crate::__symbol_text!($keyword $($text)?)),*];
@@ -175,8 +178,8 @@ macro_rules! __symbol_attributes {
         #[cfg $condition]
         $crate::__symbol_attributes!([$($rest)*] $($others)*);
     };
-    ([[own(Debug)] $($rest:tt)*] $kept:tt $debug:tt $($item:tt)*) => {
-        $crate::__symbol_attributes!([$($rest)*] $kept [] $($item)*);
+    ([[own($($own:ident),* $(,)?)] $($rest:tt)*] $kept:tt [$($earlier:ident)*] $($item:tt)*) => {
+        $crate::__symbol_attributes!([$($rest)*] $kept [$($earlier)* $($own)*] $($item)*);
     };
     // Four lines at a time keep long documentation from the recursion limit.
     (
@@ -187,18 +190,22 @@ macro_rules! __symbol_attributes {
             [$($rest)*] [$($kept)* #[doc $($a)*] #[doc $($b)*] #[doc $($c)*] #[doc $($d)*]] $($others)*
         );
     };
+    // So do those that another macro has passed on.
+    ([[$a:tt] [$b:tt] [$c:tt] [$d:tt] $($rest:tt)*] [$($kept:tt)*] $($others:tt)*) => {
+        $crate::__symbol_attributes!([$($rest)*] [$($kept)* #[$a] #[$b] #[$c] #[$d]] $($others)*);
+    };
     ([$first:tt $($rest:tt)*] [$($kept:tt)*] $($others:tt)*) => {
         $crate::__symbol_attributes!([$($rest)*] [$($kept)* #$first] $($others)*);
     };
     (
-        [] [$($attributes:tt)*] $debug:tt
+        [] [$($attributes:tt)*] $own:tt
         $visibility:vis struct $name:ident: $table:ident $item:tt $keywords:tt
     ) => {
         $($attributes)*
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         $visibility struct $name($crate::__symbol::RawIndex);
 
-        $crate::__symbol_keywords!($name $keywords $table $item $debug);
+        $crate::__symbol_keywords!($name $keywords $table $item $own);
     };
 }
 
@@ -266,7 +273,7 @@ macro_rules! __symbol_constants {
 macro_rules! __symbol_positions {
     ($($(#[$attribute:meta])* $keyword:ident),*) => {
         #[allow(dead_code, non_camel_case_types, clippy::enum_variant_names, clippy::upper_case_acronyms)]
-        enum __Position { $($(#[$attribute])* $keyword),* }
+        enum __Position { $($(#[$attribute])* $keyword,)* __End }
     };
 }
 
@@ -280,7 +287,7 @@ macro_rules! __symbol_constant {
         $(#[$attribute])*
         #[doc = ""]
         #[doc = ::core::concat!("The keyword ``", ::core::stringify!($text), "``.")]
-        #[allow(dead_code, non_upper_case_globals)]
+        #[allow(dead_code, deprecated, non_upper_case_globals)]
         pub const $keyword: $type = <$type>::__at($first + __Position::$keyword as u32);
     };
 }

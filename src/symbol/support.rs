@@ -86,7 +86,7 @@ impl<K: SymbolType<T>, T: ?Sized + SymbolText> GlobalTable<K, T> {
 
     #[inline(always)]
     fn get_or_start(&'static self, extra: Texts) -> &'static SymbolTable<K, T> {
-        let start = || Box::new(SymbolTable::prefilled(extra));
+        let start = || Box::new(SymbolTable::prefilled(extra, 0));
         self.in_use.get_or_init(|| self.own.get_or_init(start))
     }
 

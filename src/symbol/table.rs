@@ -35,7 +35,13 @@ impl<K: OwnedSymbolType<T>, T: ?Sized + SymbolText> SymbolTable<K, T> {
     /// A table that holds the keywords, with locking on.
     #[must_use]
     pub fn new() -> Self {
-        Self::prefilled(&[])
+        Self::with_capacity(0)
+    }
+
+    /// As [`new`](Self::new), with room for about `capacity` more texts.
+    #[must_use]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self::prefilled(&[], capacity)
     }
 
     /// Adds another crate's keywords after the type's own, unless they are there already.
@@ -55,9 +61,11 @@ impl<K: OwnedSymbolType<T>, T: ?Sized + SymbolText> SymbolTable<K, T> {
 
 impl<K: SymbolType<T>, T: ?Sized + SymbolText> SymbolTable<K, T> {
     #[cold]
-    pub(super) fn prefilled(extra: Texts) -> Self {
-        let keywords = K::KEYWORDS.iter().copied().chain(Self::decode(extra));
-        Self::over(keywords.collect())
+    pub(super) fn prefilled(extra: Texts, room: usize) -> Self {
+        let mut texts =
+            Interner::with_capacity(room.saturating_add(K::KEYWORDS.len() + extra.len()));
+        texts.extend(K::KEYWORDS.iter().copied().chain(Self::decode(extra)));
+        Self::over(texts)
     }
 
     fn decode(texts: Texts) -> impl Iterator<Item = &'static T> {

@@ -1,8 +1,10 @@
 //! The types whose values a walk can follow a handle into.
 
+use core::fmt;
+
 use smallvec::SmallVec;
 
-use super::{Mapper, Trace};
+use super::{Mapper, Printer, Trace};
 use crate::header_key::HeaderKey;
 use crate::parts::{Parts, Whole};
 use crate::{HeaderSlice, Internable, Kind};
@@ -15,7 +17,12 @@ pub trait TraceKind: Trace + Kind + MapValue {}
 impl<T: ?Sized + Trace + Kind + MapValue> TraceKind for T {}
 
 /// [`Trace::map_handles`] for unsized values too.
-pub(super) trait MapValue: Internable {
+pub(super) trait MapValue: Internable + Trace {
+    /// As [`Trace::fmt_resolved`], without the cells.
+    fn fmt_identity(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.fmt_resolved(printer, f)
+    }
+
     /// The copy without its cells, and whether it has any.
     fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool);
 
@@ -26,6 +33,11 @@ pub(super) trait MapValue: Internable {
 }
 
 impl<T: Trace + Kind> MapValue for T {
+    fn fmt_identity(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bare = self.without_cells();
+        bare.as_ref().unwrap_or(self).fmt_resolved(printer, f)
+    }
+
     #[inline]
     fn map_value(&self, mapper: &impl Mapper) -> (impl Parts<Self>, bool) {
         match self.without_cells() {

@@ -112,6 +112,8 @@ impl<'a> Printer<'a> {
         f: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
         match self.source.resolve(id) {
+            // A cycle through cells has no digest that ignores where the walk entered it.
+            Some(value) if matches!(self.mode, Mode::Digest { .. }) => value.fmt_identity(self, f),
             Some(value) => value.fmt_resolved(self, f),
             None => write!(f, "<foreign {}>", HandleName::of(id)),
         }

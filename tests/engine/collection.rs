@@ -5,9 +5,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use uniquer::{CapacityError, HeaderSlice, Id, IdMap, Interner, Storable};
+use uniquer_prop_tests::Hashing;
 
 use crate::support::{
-    Census, Hook, Probe, explode, in_both_modes, on_other_thread, panic_message, race, with_action,
+    Census, Hook, Probe, explode, in_both_modes, interner, on_other_thread, panic_message, race,
+    with_action,
 };
 
 /// Numbers whose indices have gaps, since two threads have taken blocks.
@@ -210,4 +212,53 @@ fn shrinking_survives_a_hash_that_panics_or_changes_its_value() {
     growing.shrink_to_fit();
     growing.shrink_to_fit();
     assert_eq!(*growing.value_at(0).unwrap().0.borrow(), [1; 3]);
+}
+
+#[test]
+fn a_replaced_value_is_found_under_its_old_handle_alone() {
+    in_both_modes(|locking| {
+        for hashing in [Hashing::Good, Hashing::Constant] {
+            let (census, mut probes) = (Census::default(), interner::<Probe>(hashing, locking));
+            let (mut model, mut random) = (Vec::new(), fastrand::Rng::with_seed(1));
+            for _ in 0..1500 {
+                let key = random.u32(..400);
+                let known = model.iter().position(|&(_, known)| known == key);
+                let found = probes.get(&census.probe(key));
+                assert_eq!(found, known.map(|at| model[at].0));
+                if model.is_empty() || random.u8(..8) == 0 {
+                    let entry = probes.intern_owned_mut(census.probe(key));
+                    model.extend(entry.inserted().then_some((entry.id(), key)));
+                    continue;
+                }
+                let at = random.usize(..model.len());
+                let replaced = probes.replace(model[at].0.short(), census.probe(key));
+                let expected = match known {
+                    Some(other) if other != at => Err(model[other].0),
+                    _ => Ok(std::mem::replace(&mut model[at].1, key)),
+                };
+                assert_eq!(replaced.map(|old| old.0), expected);
+            }
+            assert_eq!((probes.len(), census.alive()), (model.len(), model.len()));
+            assert!(probes.iter().map(|(id, probe)| (id, probe.0)).eq(model));
+        }
+    });
+}
+
+#[test]
+fn a_replacement_that_is_foreign_or_too_large_changes_nothing() {
+    let mut blobs = Interner::<Vec<u8>>::new();
+    blobs.count_owned_memory(Vec::capacity);
+    blobs.set_memory_limit(Some(100_000));
+    let (id, foreign) = (blobs.intern(&vec![1]), Interner::new().intern(&vec![1]));
+    assert!(panic_message(|| blobs.replace(foreign, vec![])).contains("another interner"));
+    assert!(panic_message(|| blobs.replace(id, vec![2; 100_000])).contains("memory limit"));
+    assert_eq!(blobs.replace(id, vec![3; 50_000]), Ok(vec![1]));
+    assert!(blobs.memory_usage() > 50_000);
+}
+
+#[test]
+fn a_closure_may_index_before_its_handle_has_a_type() {
+    let names = Interner::<str>::new();
+    let len = |id| names[id].len();
+    assert_eq!(len(names.intern("main")), 4);
 }

@@ -152,3 +152,50 @@ fn a_global_table_takes_one_list_of_extra_keywords() {
     assert!(matches!(Driver::new("unwrap"), tool::unwrap));
     assert_eq!(Driver::get("expect"), None);
 }
+
+/// Imported keywords must not capture the macro's variables, and what a caller implements must not clash.
+mod beside_imports {
+    use names::*;
+
+    uniquer::symbols! {
+        #[own(Serialize, Default, Deref, is_keyword)]
+        pub struct Word: global {
+            pub mod names {
+                deserializer, extra, f, index, keywords, other, raw, schema, serializer, state, symbol, table, text,
+                #[deprecated]
+                old,
+            }
+        }
+    }
+
+    impl Default for Word {
+        fn default() -> Self {
+            text
+        }
+    }
+
+    impl serde::Serialize for Word {
+        fn serialize<W: serde::Serializer>(&self, writer: W) -> Result<W::Ok, W::Error> {
+            writer.serialize_u32(self.index())
+        }
+    }
+
+    impl Word {
+        fn is_keyword(self) -> bool {
+            self == f
+        }
+    }
+
+    #[test]
+    fn the_callers_own_impls_are_used() {
+        assert_eq!(serde_json::to_string(&Word::default()).unwrap(), "12");
+        assert!(Word::new("f").is_keyword() && !index.is_keyword() && table == "table");
+    }
+}
+
+#[test]
+fn an_owned_symbol_is_made_from_its_index() {
+    let mut names = SymbolTable::<Host>::with_capacity(100);
+    assert_eq!(Host::from_index(1), Some(names.intern_mut("main")));
+    assert_eq!(const { Host::from_index(u32::MAX) }, None);
+}

@@ -1,11 +1,14 @@
 //! Values that are parts of themselves through a cell.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use uniquer::{CapacityError, Context, Id, Mapper, Printer, Schema, Trace, TraceError};
+
+thread_local!(static SHOWS_EDGES: Cell<bool> = const { Cell::new(false) });
 
 /// A node of a graph, which is known by its name alone.
 struct Node(Id<str>, OnceLock<Vec<Id<Node>>>);
@@ -34,7 +37,9 @@ impl Trace for Node {
     }
 
     fn fmt_resolved(&self, printer: &Printer<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt_resolved(printer, f)
+        self.0.fmt_resolved(printer, f)?;
+        (self.1.get().filter(|_| SHOWS_EDGES.get()))
+            .map_or(Ok(()), |edges| edges.fmt_resolved(printer, f))
     }
 
     fn describe(schema: &mut Schema) {
@@ -118,4 +123,21 @@ fn what_filled_cells_own_is_counted_and_limited() {
     cx.set_memory_limit(None);
     cx.collect(&mut root);
     assert!((bytes..bytes + 20_000).contains(&cx.memory_usage()));
+}
+
+#[test]
+fn the_numbering_of_a_ring_does_not_depend_on_the_order_of_interning() {
+    SHOWS_EDGES.set(true);
+    let names_in_order = [0, 1, 2, 3, 4].map(|first| {
+        let mut cx = Context::new();
+        let mut roots = BTreeSet::from_iter((first..first + 5).map(|at| node(&cx, at % 5)));
+        ring(&cx, 5);
+        cx.collect(&mut roots);
+        String::from_iter(cx.iter::<Node>().map(|(_, node)| &cx[node.0]))
+    });
+    assert!(
+        names_in_order
+            .iter()
+            .all(|names| *names == names_in_order[0])
+    );
 }

@@ -213,3 +213,18 @@ fn a_handle_is_never_saved_without_its_value() {
         assert!(error.to_string().contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_short_handle_that_trace_skips_is_refused_where_it_would_not_load() {
+    #[derive(uniquer::Trace, serde::Serialize)]
+    struct Roots(uniquer::Id<str>, #[trace(skip)] uniquer::ShortId<str>);
+
+    let cx = uniquer::Context::new();
+    let roots = Roots(cx.intern_str("kept"), cx.intern_str("skipped").short());
+    let refusal = cx.save(&roots, serde_json::value::Serializer).unwrap_err();
+    assert!(
+        refusal
+            .to_string()
+            .contains("Id<str>(1) is in a field that serde has")
+    );
+}

@@ -129,6 +129,7 @@ fn text_ways(names: &[String]) -> Vec<Way<'_>> {
 /// The name and the median times of each way.
 fn measure(len: usize) -> Vec<(&'static str, Times)> {
     let names = Vec::from_iter((0..len).map(|n| format!("src/m{}/f{}", n % 97, n / 97)));
+    let numbers = Vec::from_iter(0..len as u64);
     let c_names = Vec::from_iter(names.iter().flat_map(|name| CString::new(&**name)));
     #[cfg(feature = "std")]
     let (os_names, paths) = (
@@ -136,6 +137,21 @@ fn measure(len: usize) -> Vec<(&'static str, Times)> {
         Vec::from_iter(names.iter().map(std::path::PathBuf::from)),
     );
     let mut ways = text_ways(&names);
+    let numbers = &numbers;
+    ways.extend([
+        each(
+            "`intern_owned`, a `u64`",
+            numbers,
+            Interner::new,
+            |table, &n| table.intern_owned(n).id().index(),
+        ),
+        each(
+            "`intern_owned_mut`, a `u64`",
+            numbers,
+            Interner::new,
+            |table, &n| table.intern_owned_mut(n).id().index(),
+        ),
+    ]);
     ways.extend(beside_index_set::<CStr, _>(
         ["`CStr`", "`IndexSet<CString>`"],
         &c_names,

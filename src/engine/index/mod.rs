@@ -195,6 +195,12 @@ impl Index {
         pending.filter(|&word| point!("pending-published", self.trie.contains(word)))
     }
 
+    /// What the values own, without what threads have counted in advance, if no call is under way.
+    pub(super) fn owned_bytes(&self) -> usize {
+        let advances = self.workers().map(|worker| worker.allowance.left());
+        self.heap.owned().saturating_sub(advances.sum())
+    }
+
     pub(super) fn len(&self) -> usize {
         let count = |worker: &Worker| {
             let status @ (finished, pending) = worker.status();

@@ -24,7 +24,7 @@ pub(super) struct Worker {
     indices: UnsafeCell<IndexBlock>,
     space: SpaceCell,
     spares: UnsafeCell<Spares>,
-    allowance: Allowance,
+    pub(super) allowance: Allowance,
     /// Where threads cannot be told apart, this is the worker's seat (M6).
     is_held: AtomicBool,
 }

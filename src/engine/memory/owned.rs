@@ -38,6 +38,10 @@ impl Heap {
 pub(in crate::engine) struct Allowance(AtomicUsize);
 
 impl Allowance {
+    pub(in crate::engine) fn left(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+
     /// Says whether a value that owns `bytes` would stay within the memory limit.
     #[inline(always)]
     pub(in crate::engine) fn admit(&self, bytes: usize, heap: &Heap) -> Result<(), CapacityError> {

@@ -7,7 +7,8 @@ use core::hash::{BuildHasher, Hash};
 use core::marker::PhantomData;
 use core::{iter, mem};
 
-use crate::engine::hash::Hash32;
+use crate::CapacityError;
+use crate::engine::hash::{Hash32, Key};
 use crate::engine::index::{Index, Mode, on_one_seat};
 use crate::engine::memory::Arena;
 use crate::engine::store::{Shape, Storable};
@@ -135,6 +136,20 @@ impl<T: ?Sized + Shape> Single<T> {
     /// Runs `read`, which runs no user code, while no insert is under way.
     pub(crate) fn while_paused<R>(&self, read: impl FnOnce() -> R) -> R {
         self.mode.while_paused(|| self.indexes(), read)
+    }
+}
+
+impl<T: Hash> Single<T> {
+    /// As [`View::replace`].
+    pub(crate) fn replace(
+        &mut self,
+        index: u32,
+        value: T,
+        hasher: &impl BuildHasher,
+    ) -> Result<T, CapacityError> {
+        let hash = Hash32::of(Key::new(&value), hasher);
+        self.end_plain_maps();
+        self.view_mut().replace(index, hash, value)
     }
 }
 

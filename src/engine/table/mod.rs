@@ -14,6 +14,7 @@ mod moving;
 mod outcome;
 mod owned;
 mod rejected;
+mod replace;
 mod short;
 mod view;
 mod wanted;

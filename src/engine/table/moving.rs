@@ -109,7 +109,7 @@ impl<T: ?Sized + Shape, O: Owner> View<'_, T, O, true> {
             unsafe { index.add_words(self.owner.mode(), words, |_, _| false) }?;
         }
         self.table.raw.measure.set(old.raw.measure());
-        (index.heap()).set_owned(old.index().heap().owned());
+        (index.heap()).set_owned(old.index().owned_bytes());
         Ok(())
     }
 }

@@ -29,7 +29,7 @@ impl RawIndex {
 
 /// An [`Id`] without the part that names its owner: 4 bytes, also inside an `Option`.
 ///
-/// It works wherever an `Id` is read. In one owner, two are equal exactly when their values are. It also
+/// An owner reads it as it does an `Id`. In one owner, two are equal exactly when their values are. It also
 /// stays valid in an interner that was saved and loaded. But taken to another owner, or left out of a
 /// collection, it is refused or names another whole value of its type.
 ///

@@ -90,16 +90,15 @@ struct Loader {
 
 impl Loader {
     fn check_handles<E: Error>(&self) -> Result<(), E> {
-        let kinds = Session::with(|session| session.kinds.clone()).map_err(E::custom)?;
-        for (kind, len) in kinds.into_iter().zip(&self.lens) {
-            let len = len.ok_or_else(|| E::custom("a table is missing"))?;
-            if let Some(highest) = kind.map(|kind| kind.highest).filter(|id| id.index >= len) {
-                return Err(E::custom(format_args!(
-                    "{highest} refers to nothing: its table has {len} values"
-                )));
-            }
+        if self.lens.contains(&None) {
+            return Err(E::custom("a table is missing"));
         }
-        Ok(())
+        match Session::with(|session| session.dangling(&self.lens)).map_err(E::custom)? {
+            Some((highest, len)) => Err(E::custom(format_args!(
+                "{highest} refers to nothing: its table has {len} values"
+            ))),
+            None => Ok(()),
+        }
     }
 }
 

@@ -65,6 +65,14 @@ impl Session {
         )
     }
 
+    /// A handle that is beyond its table, and that table's length. `lens` are by kind.
+    pub(super) fn dangling(&self, lens: &[Option<u32>]) -> Option<(HandleName, u32)> {
+        let mut kinds = self.kinds.iter().zip(lens);
+        kinds.find_map(|(kind, len)| {
+            Some((kind.as_ref()?.highest, (*len)?)).filter(|(id, len)| id.index >= *len)
+        })
+    }
+
     /// Notes a handle that is being written or read.
     pub(super) fn mention<T: ?Sized + Kind>(
         &mut self,
@@ -77,9 +85,7 @@ impl Session {
             .iter()
             .position(|&kind| kind == TypeId::of::<T>());
         let Some(number) = number.filter(|_| self.owner.issued(id)) else {
-            return Err(format!(
-                "{name} is in a field that serde has and `Trace` skips"
-            ));
+            return Err(skipped_by_trace(name));
         };
         let kind = self.kinds[number].get_or_insert_with(|| {
             self.queue.push_back(number);
@@ -93,4 +99,8 @@ impl Session {
         }
         Ok(())
     }
+}
+
+pub(super) fn skipped_by_trace(name: HandleName) -> String {
+    format!("{name} is in a field that serde has and `Trace` skips")
 }

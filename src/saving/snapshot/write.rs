@@ -6,18 +6,19 @@ use alloc::vec;
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::session::{Codec, Mentioned, Session};
+use super::session::{Codec, Mentioned, Session, skipped_by_trace};
 use super::{Snapshot, VERSION};
 use crate::engine::{Kinds, Table};
 use crate::{Iter, Kind, Schema, Trace};
 
-/// Gives the values of one type, to be written as a list.
-pub(super) type WriteTable = fn(&Kinds) -> Box<dyn erased_serde::Serialize + '_>;
+/// Gives the number of values of one type, and those values to be written as a list.
+pub(super) type WriteTable = fn(&Kinds) -> (usize, Box<dyn erased_serde::Serialize + '_>);
 
 pub(super) fn write_table<T: ?Sized + Kind + Serialize>(
     tables: &Kinds,
-) -> Box<dyn erased_serde::Serialize + '_> {
-    Box::new(Values::<T>(tables.table()))
+) -> (usize, Box<dyn erased_serde::Serialize + '_>) {
+    let table = tables.table::<T>();
+    (table.map_or(0, Table::len), Box::new(Values(table)))
 }
 
 impl<R: Trace + Serialize> Serialize for Snapshot<R> {
@@ -37,7 +38,7 @@ impl Serialize for Tables<'_> {
     fn serialize<W: Serializer>(&self, serializer: W) -> Result<W::Ok, W::Error> {
         let Self(tables, count) = *self;
         let mut list = serializer.serialize_seq(Some(count))?;
-        let mut is_written = vec![false; count];
+        let mut lens = vec![None; count];
         // Writing one table can add to the queue.
         let next = |session: &mut Session| {
             let number = session.queue.pop_front()?;
@@ -49,11 +50,16 @@ impl Serialize for Tables<'_> {
             let Codec::Write(write) = codec else {
                 return Err(Error::custom("a handle was read during a save"));
             };
-            list.serialize_element(&(number as u32, write(tables)))?;
-            is_written[number] = true;
+            let (len, values) = write(tables);
+            list.serialize_element(&(number as u32, values))?;
+            lens[number] = Some(len as u32);
         }
-        for number in (0..count).filter(|&number| !is_written[number]) {
+        for number in (0..count).filter(|&number| lens[number].is_none()) {
             list.serialize_element(&(number as u32, &[(); 0][..]))?;
+        }
+        let dangling = Session::with(|session| session.dangling(&lens)).map_err(Error::custom)?;
+        if let Some((name, _)) = dangling {
+            return Err(Error::custom(skipped_by_trace(name)));
         }
         list.end()
     }

@@ -28,7 +28,8 @@ impl<T: ?Sized + TraceKind> Trace for Id<T> {
     }
 }
 
-/// It counts as a handle of the owner that is being read. Put one of another owner in a `#[trace(skip)]` field.
+/// It counts as a handle of the owner that is being read. Put one of another owner in a `#[trace(skip)]`
+/// field or, where the roots are saved, keep its `index()`.
 impl<T: ?Sized + TraceKind> Trace for ShortId<T> {
     #[inline]
     fn map_handles(&self, mapper: &impl Mapper) -> Self {
