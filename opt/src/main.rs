@@ -34,6 +34,9 @@ struct Arguments {
     /// The passes to run and where, such as 'builtin.module(func.func(convert-scf-to-cf))'
     #[arg(long, value_name = "PIPELINE", conflicts_with = "convert_scf_to_cf")]
     pass_pipeline: Option<Pipeline>,
+    /// The number of threads, or 0 for one for each core
+    #[arg(short = 'j', long, value_name = "N", default_value_t = 0)]
+    threads: u16,
     /// Do all work on one thread, with the context's locking off
     #[arg(long)]
     mlir_disable_threading: bool,
@@ -118,6 +121,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode, String> {
         Threading::Enabled
     };
     let compiler = Compiler::new(threading);
+    compiler.context().set_num_threads(arguments.threads.into());
 
     let mut phases = Phases::default();
     let name = if is_standard(input) {

@@ -190,3 +190,13 @@ fn files_as_editors_save_them() {
         assert!(try_compile(bytes, LOWER).unwrap_err().contains("not UTF-8"));
     }
 }
+
+#[test]
+fn the_number_of_threads_can_be_chosen() {
+    assert!(
+        opt(&["-j", "3", "--stats"], "")
+            .stderr
+            .contains("(threads: 3)")
+    );
+    assert!(!opt(&["--threads=many"], "").succeeded);
+}
