@@ -25,8 +25,8 @@ pub const NOWHERE: Offset = Offset::MAX;
 pub struct Module {
     /// Holds one block with one `builtin.module` operation.
     pub root: Body,
-    /// The `loc(...)` written after the operation or argument at each offset.
-    pub locations: AHashMap<Offset, Attribute>,
+    /// Empty unless locations are printed.
+    pub locations: WrittenLocations,
     /// The number that the source gave each distinct attribute.
     pub distinct_numbers: AHashMap<Attribute, usize>,
     /// The source's aliases, in order.
@@ -35,6 +35,25 @@ pub struct Module {
     pub may_print_aliases: bool,
     /// The contents of `{-# ... #-}`.
     pub resources: Vec<ResourceGroup>,
+}
+
+/// The `loc(...)` written after the operation or argument at each offset.
+pub struct WrittenLocations {
+    /// In order, and apart from the locations, so that a search touches little memory.
+    owners: Vec<Offset>,
+    locations: Vec<Attribute>,
+}
+
+impl WrittenLocations {
+    pub fn new(mut written: Vec<(Offset, Attribute)>) -> Self {
+        written.sort_by_key(|&(owner, _)| owner);
+        let (owners, locations) = written.into_iter().unzip();
+        Self { owners, locations }
+    }
+
+    pub fn get(&self, owner: Offset) -> Option<Attribute> {
+        Some(self.locations[self.owners.binary_search(&owner).ok()?])
+    }
 }
 
 /// An alias that the source defines.

@@ -47,7 +47,7 @@ pub fn is_isolated(name: &str) -> bool {
 /// MLIR gives an alias to a tuple with more elements than this.
 pub const LONGEST_PLAIN_TUPLE: usize = 16;
 
-/// The attributes of the `llvm` dialect that MLIR names after their mnemonic, sorted.
+/// The attributes of the `llvm` dialect that MLIR names after their mnemonic.
 #[rustfmt::skip]
 const LLVM_ALIASES: [&str; 36] = [
     "#access_group", "#alias_scope", "#alias_scope_domain", "#di_basic_type", "#di_common_block",
@@ -65,8 +65,9 @@ pub fn alias_for_attribute(dialect: &str, data: &str) -> Option<&'static str> {
     let end = data.bytes().position(|byte| byte == b'<');
     match (dialect, &data[..end.unwrap_or(data.len())]) {
         ("llvm", mnemonic) => {
-            let found = LLVM_ALIASES.binary_search_by_key(&mnemonic, |alias| &alias[1..]);
-            found.ok().map(|index| LLVM_ALIASES[index])
+            let is_it =
+                |alias: &&str| alias.len() == mnemonic.len() + 1 && alias.ends_with(mnemonic);
+            LLVM_ALIASES.iter().copied().find(is_it)
         }
         ("ml_program", "extern") => Some("#extern"),
         ("sparse_tensor", "encoding") => Some("#sparse"),

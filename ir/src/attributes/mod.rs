@@ -249,7 +249,8 @@ impl AttrKind<'_> {
         }
     }
 
-    pub(crate) fn is_location(self) -> bool {
+    /// Whether this is a location of any kind.
+    pub fn is_location(self) -> bool {
         use AttrKind::{CallSiteLoc, FileLoc, FusedLoc, NameLoc, UnknownLoc};
         matches!(
             self,

@@ -49,7 +49,13 @@ fn scan(text: &str, first_group_only: bool) -> Option<(usize, usize)> {
     while end < text.len() || !brackets.is_balanced() {
         match text.as_bytes().get(end) {
             Some(&byte) if byte == HOLE as u8 => (end, holes) = (end + 1, holes + 1),
-            Some(&byte) if Brackets::ignores(byte) => end += 1,
+            Some(&byte) if Brackets::ignores(byte) => {
+                let rest = &text.as_bytes()[end..];
+                end += rest
+                    .iter()
+                    .position(|&byte| !Brackets::ignores(byte))
+                    .unwrap_or(rest.len());
+            }
             _ => {
                 end = brackets.step(text, end).ok()?;
                 if first_group_only && brackets.is_balanced() {

@@ -6,7 +6,7 @@
 
 use std::mem::replace;
 
-use uniquer_ir::{AttrKind, FunctionType, IrContext, Part};
+use uniquer_ir::{AttrKind, FunctionType, IrContext, OpaqueAttr, OpaqueType, Part};
 
 use super::Parser;
 use super::tokens::suffix_length;
@@ -16,6 +16,12 @@ use crate::ir::{GivenAlias, Offset};
 #[derive(Clone, Copy)]
 pub(super) struct Alias {
     pub value: Part,
+    start: Offset,
+    /// Whether the output can show an alias wherever it has this value.
+    is_shared: bool,
+    /// These two spare each use a look at the value.
+    pub is_location: bool,
+    pub is_opaque: bool,
     /// What each use adds to the output.
     pub expansion: Expansion,
 }
@@ -30,7 +36,7 @@ impl<'a> Parser<'a> {
     /// `#name = attribute` or `!name = type`
     pub(super) fn alias_definition(&mut self) -> Result<()> {
         let (start, name) = (self.offset(), self.sigil_name()?);
-        if name.contains('.') {
+        if name.bytes().any(|byte| byte == b'.') {
             return Err(Diagnostic::new(
                 start,
                 "the name of an alias cannot contain `.`",
@@ -51,22 +57,36 @@ impl<'a> Parser<'a> {
             expansion.depth = inner.depth.max(self.deepest);
             expansion.length = inner.length.saturating_add(self.token_end - value_start);
         }
-        let aliases = &mut self.globals.to_mut().aliases;
-        if aliases.insert(name, Alias { value, expansion }).is_some() {
+        let (is_location, is_opaque) = match value {
+            Part::Type(ty) => (false, ty.isa::<OpaqueType>(self.cx)),
+            Part::Attribute(one) => (one.is_location(self.cx), one.isa::<OpaqueAttr>(self.cx)),
+        };
+        let alias = Alias {
+            value,
+            start,
+            is_shared,
+            is_location,
+            is_opaque,
+            expansion,
+        };
+        if self.globals.to_mut().aliases.insert(name, alias).is_some() {
             return Err(Diagnostic::new(
                 start,
                 format_args!("alias `{name}` is defined twice"),
             ));
         }
-        let name = start..start + name.len() as Offset;
-        self.given_aliases.push(GivenAlias {
-            name,
-            value,
-            is_shared,
-        });
         self.may_print_aliases = true;
         self.recall.clear();
         Ok(())
+    }
+
+    pub(super) fn given_aliases(&self) -> Vec<GivenAlias> {
+        let given = |(name, alias): (&&str, &Alias)| GivenAlias {
+            name: alias.start..alias.start + name.len() as Offset,
+            value: alias.value,
+            is_shared: alias.is_shared,
+        };
+        self.globals.aliases.iter().map(given).collect()
     }
 
     /// The name after the sigil that is next, with that sigil, if it has no dot and no body.

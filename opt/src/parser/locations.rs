@@ -1,11 +1,11 @@
 //! Locations, as attributes and after operations and arguments.
 
-use ahash::AHashMap;
 use uniquer_ir::{Attribute, FusedLoc, OpaqueAttr};
 
 use super::Parser;
+use super::opaque::expect_attribute;
 use crate::diagnostic::{At, Diagnostic, Result};
-use crate::ir::{List, Offset};
+use crate::ir::{List, Offset, WrittenLocations};
 use crate::upstream::is_upstream;
 
 /// The `loc(...)` after an operation or argument.
@@ -35,16 +35,21 @@ impl Parser<'_> {
     }
 
     /// Looks up the aliases among the trailing locations, once the whole input has been read.
-    pub(super) fn resolve_locations(&mut self) -> Result<AHashMap<Offset, Attribute>> {
-        let locations = std::mem::take(&mut self.locations).into_iter();
-        let resolved = locations.map(|(owner, location)| match location {
-            Trailing::Known(location) => Ok((owner, location)),
-            Trailing::Alias(offset) => {
-                self.position = offset as usize;
-                Ok((owner, self.owned_location()?))
+    pub(super) fn resolve_locations(&mut self) -> Result<WrittenLocations> {
+        let mut resolved = Vec::new();
+        for (owner, location) in std::mem::take(&mut self.locations) {
+            let location = match location {
+                Trailing::Known(location) => location,
+                Trailing::Alias(offset) => {
+                    self.position = offset as usize;
+                    self.owned_location()?
+                }
+            };
+            if self.options.print_locations {
+                resolved.push((owner, location));
             }
-        });
-        resolved.collect()
+        }
+        Ok(WrittenLocations::new(resolved))
     }
 
     /// The location of an operation or argument. Its aliases count against the limits only if it is printed.
@@ -60,11 +65,7 @@ impl Parser<'_> {
         let (cx, start) = (self.cx, self.offset());
         self.nested(|p| {
             if p.peek() == b'#' {
-                // An unknown dialect may have locations of its own.
-                let is_unknown = |one: OpaqueAttr| !is_upstream(one.dialect);
-                let location = Some(p.dialect_attribute()?)
-                    .filter(|one| one.is_location(cx) || one.cast(cx).is_some_and(is_unknown));
-                location.ok_or_else(|| Diagnostic::new(start, "this attribute is not a location"))
+                p.dialect_location()
             } else if p.peek() == b'"' {
                 p.file_or_name_location()
             } else if p.eat("unknown") {
@@ -79,6 +80,23 @@ impl Parser<'_> {
                 Err(p.expected("a location"))
             }
         })
+    }
+
+    /// An alias, or an attribute of an unknown dialect, which may have locations of its own.
+    fn dialect_location(&mut self) -> Result<Attribute> {
+        let (cx, start) = (self.cx, self.offset());
+        let (attribute, is_location) = match self.peek_alias() {
+            Some(name) => {
+                let alias = self.alias(name)?;
+                (expect_attribute(alias.value), alias.is_location)
+            }
+            None => (self.dialect_attribute()?, false),
+        };
+        let is_unknown = |one: OpaqueAttr| !is_upstream(one.dialect);
+        match is_location || attribute.cast(cx).is_some_and(is_unknown) {
+            true => Ok(attribute),
+            false => Err(Diagnostic::new(start, "this attribute is not a location")),
+        }
     }
 
     /// `<metadata>[children]`

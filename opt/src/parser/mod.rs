@@ -26,13 +26,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use ahash::AHashMap;
+use indexmap::IndexMap;
 use uniquer_ir::{Attribute, IrContext};
 
 pub use operations::CustomParser;
 pub use values::{Argument, Use};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{Body, Draft, GivenAlias, Module, NOWHERE, Offset, Operation, ResourceGroup};
+use crate::ir::{Body, Draft, Module, NOWHERE, Offset, Operation, ResourceGroup};
 use crate::options::Options;
 
 /// How deeply regions, types, attributes and affine expressions may nest, all counted together.
@@ -78,7 +79,6 @@ pub struct Parser<'a> {
     locations: Vec<(Offset, locations::Trailing)>,
     spellings: spellings::Spellings,
     recall: recall::Recall<'a>,
-    given_aliases: Vec<GivenAlias>,
     may_print_aliases: bool,
     resources: Vec<ResourceGroup>,
     /// `None` in a parser that is itself working ahead.
@@ -91,7 +91,7 @@ struct Globals<'a> {
     /// Those that the context can load. Asking it for any other would take a lock.
     dialects: Vec<&'static str>,
     /// By name, with its `#` or `!`.
-    aliases: AHashMap<&'a str, aliases::Alias>,
+    aliases: IndexMap<&'a str, aliases::Alias, ahash::RandomState>,
     distinct_by_number: AHashMap<usize, Attribute>,
     distinct_numbers: AHashMap<Attribute, usize>,
 }
@@ -121,7 +121,6 @@ impl<'a> Parser<'a> {
             locations: Vec::new(),
             spellings: Default::default(),
             recall: Default::default(),
-            given_aliases: Vec::new(),
             may_print_aliases: false,
             resources: Vec::new(),
             ahead: None,
@@ -149,12 +148,13 @@ impl<'a> Parser<'a> {
             root = self.finish_top_level(vec![module])?;
         }
         let locations = self.resolve_locations()?;
+        let aliases = self.given_aliases();
         let distinct_numbers = self.globals.into_owned().distinct_numbers;
         Ok(Module {
             root,
             locations,
             distinct_numbers,
-            aliases: self.given_aliases,
+            aliases,
             may_print_aliases: self.may_print_aliases,
             resources: self.resources,
         })

@@ -24,10 +24,7 @@ impl<'a> Parser<'a> {
         if let Some(flags) = self.arith_attribute()? {
             return Ok(flags);
         }
-        match self.dialect_symbol()? {
-            Part::Attribute(attribute) => Ok(attribute),
-            Part::Type(_) => unreachable!("what starts with `#` is an attribute"),
-        }
+        self.dialect_symbol().map(expect_attribute)
     }
 
     fn dialect_symbol(&mut self) -> Result<Part> {
@@ -43,8 +40,8 @@ impl<'a> Parser<'a> {
             None => (name, None),
         };
         let is_known = self.require_dialect(dialect, start)?;
-        self.may_print_aliases |=
-            !is_type && mnemonic.is_none_or(|name| alias_for_attribute(dialect, name).is_some());
+        self.may_print_aliases = self.may_print_aliases
+            || !is_type && mnemonic.is_none_or(|name| alias_for_attribute(dialect, name).is_some());
         self.opaque(Template::new(dialect, mnemonic, is_type, is_known), start)
     }
 
@@ -109,5 +106,13 @@ impl<'a> Parser<'a> {
             offset,
             format_args!("dialect `{namespace}` is unknown; {advice}"),
         ))
+    }
+}
+
+/// The value of something that started with `#`.
+pub(super) fn expect_attribute(part: Part) -> Attribute {
+    match part {
+        Part::Attribute(attribute) => attribute,
+        Part::Type(_) => unreachable!("what starts with `#` is an attribute"),
     }
 }

@@ -20,7 +20,9 @@ pub(super) struct Recall<'a> {
 
 impl Recall<'_> {
     pub fn clear(&mut self) {
-        (self.types, self.properties) = Default::default();
+        if !self.types.is_empty() || !self.properties.is_empty() {
+            (self.types, self.properties) = Default::default();
+        }
     }
 }
 

@@ -198,7 +198,8 @@ impl<'a> Parser<'a> {
         match self.peek_alias() {
             Some(name) if template.is_known || self.globals.aliases.contains_key(name) => {
                 let alias = self.nested(|p| p.alias(name))?;
-                match template.is_known && alias.expansion.length <= MAX_INLINED {
+                match template.is_known && !alias.is_opaque && alias.expansion.length <= MAX_INLINED
+                {
                     true => template.push_value(self.cx, alias.value),
                     false => template.push_part(alias.value),
                 }

@@ -4,6 +4,7 @@ use ahash::{AHashMap, AHashSet};
 use uniquer_ir::{Aliases, Attribute, IrContext, Part, Printer, Type};
 
 use super::PARTS;
+use super::side_table::SideTable;
 use super::uses::{Naming, Use};
 use crate::ir::Module;
 use crate::upstream::is_upstream;
@@ -11,8 +12,10 @@ use crate::upstream::is_upstream;
 /// What the printers of all functions must agree on.
 pub struct ModuleAliases<'a> {
     module: &'a Module,
-    types: AHashMap<Type, String>,
-    attributes: AHashMap<Attribute, String>,
+    /// All the names end to end, where each ends, and which one each part has.
+    names: String,
+    name_ends: Vec<usize>,
+    places: SideTable,
     /// The names that the text of unknown dialects mentions.
     mentioned: AHashMap<Part, &'a str>,
     /// The locations that are too long to write out after an argument.
@@ -27,19 +30,18 @@ impl<'a> ModuleAliases<'a> {
     pub fn new(module: &'a Module, mut uses: Vec<Use<'a>>) -> Self {
         let mut aliases = Self {
             module,
-            types: AHashMap::new(),
-            attributes: AHashMap::with_capacity(uses.len()),
+            names: String::new(),
+            name_ends: vec![0],
+            places: SideTable::default(),
             mentioned: AHashMap::new(),
             long_locations: AHashSet::new(),
             above: Vec::new(),
             below: Vec::new(),
         };
-        uses.sort_by_key(|one| {
-            (
-                one.depth,
-                matches!(one.part, Part::Attribute(_)),
-                one.naming.text(),
-            )
+        uses.sort_by(|a, b| {
+            let rank = |one: &Use| (one.depth, matches!(one.part, Part::Attribute(_)));
+            let [ours, theirs] = [a, b].map(|one| one.naming.text().bytes());
+            rank(a).cmp(&rank(b)).then_with(|| ours.cmp(theirs))
         });
         let taken: AHashSet<_> = uses.iter().filter_map(Use::given_name).collect();
         let mut counts = AHashMap::<&str, usize>::new();
@@ -54,19 +56,23 @@ impl<'a> ModuleAliases<'a> {
                 true => aliases.below.push(one.part),
                 false => aliases.above.push(one.part),
             }
-            let name = match (one.naming, one.given_name()) {
+            match (one.naming, one.given_name()) {
                 (Naming::InPlace, _) => continue,
-                (_, Some(given)) => given.to_owned(),
+                (_, Some(given)) => aliases.names += given,
                 (stem, None) => {
-                    numbered(stem.text(), counts.entry(stem.text()).or_default(), &taken)
+                    let count = counts.entry(stem.text()).or_default();
+                    push_numbered(&mut aliases.names, stem.text(), count, &taken);
                 }
-            };
-            match one.part {
-                Part::Type(ty) => aliases.types.insert(ty, name),
-                Part::Attribute(attribute) => aliases.attributes.insert(attribute, name),
-            };
+            }
+            aliases.places.insert(one.part, aliases.name_ends.len());
+            aliases.name_ends.push(aliases.names.len());
         }
         aliases
+    }
+
+    fn name(&self, part: Part) -> Option<&str> {
+        let place = self.places.get(part)?;
+        Some(&self.names[self.name_ends[place - 1]..self.name_ends[place]])
     }
 
     /// Whether an argument shows the alias of this location, which MLIR would write out.
@@ -83,10 +89,7 @@ impl<'a> ModuleAliases<'a> {
             let mut text = String::new();
             let mut p = Printer::new(cx, &mut text).with_aliases(self);
             for &part in *chunk {
-                let name = match part {
-                    Part::Type(ty) => self.type_alias(ty),
-                    Part::Attribute(attribute) => self.attr_alias(attribute),
-                };
+                let name = self.name(part);
                 p.text(name.unwrap_or_else(|| self.mentioned[&part]))
                     .text(" = ")
                     .definition(part)
@@ -98,33 +101,26 @@ impl<'a> ModuleAliases<'a> {
     }
 }
 
-/// The next of `#stem`, `#stem1`, `#stem2`... that is not taken.
-fn numbered(stem: &str, count: &mut usize, taken: &AHashSet<&str>) -> String {
-    let mut digits = itoa::Buffer::new();
-    loop {
-        let name = [
-            stem,
-            if *count == 0 {
-                ""
-            } else {
-                digits.format(*count)
-            },
-        ]
-        .concat();
-        *count += 1;
-        if !taken.contains(&*name) {
-            return name;
+/// Appends the next of `#stem`, `#stem1`, `#stem2`... that is not taken.
+fn push_numbered(names: &mut String, stem: &str, count: &mut usize, taken: &AHashSet<&str>) {
+    let start = names.len();
+    while names.len() == start || taken.contains(&names[start..]) {
+        names.truncate(start);
+        names.push_str(stem);
+        if *count > 0 {
+            names.push_str(itoa::Buffer::new().format(*count));
         }
+        *count += 1;
     }
 }
 
 impl Aliases for ModuleAliases<'_> {
     fn attr_alias(&self, attribute: Attribute) -> Option<&str> {
-        self.attributes.get(&attribute).map(String::as_str)
+        self.name(attribute.into())
     }
 
     fn type_alias(&self, ty: Type) -> Option<&str> {
-        self.types.get(&ty).map(String::as_str)
+        self.name(ty.into())
     }
 
     fn alias_in_text(&self, dialect: &str, part: Part) -> Option<&str> {

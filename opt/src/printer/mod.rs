@@ -4,6 +4,7 @@ mod aliases;
 mod custom;
 mod metadata;
 mod names;
+mod side_table;
 mod syntax;
 mod uses;
 
@@ -99,7 +100,7 @@ impl Locations<'_> {
             cx.file_loc(cx.string_attr(source.name), &[line, column])
                 .expect("a line and a column")
         };
-        let written = || module.locations.get(&offset).copied();
+        let written = || module.locations.get(offset);
         options
             .print_locations
             .then(|| written().unwrap_or_else(implied))

@@ -4,15 +4,12 @@
 //! the input if it is long, so the output is about as long as the input. What the input writes out inside
 //! another dialect's text stays there, since a part of a recursive type may not stand alone.
 
-use std::collections::hash_map::Entry;
-
-use ahash::AHashMap;
 use uniquer_ir::{
-    Aliases, AttrKind, Attribute, DictionaryAttr, IrContext, OpaqueAttr, OpaqueType, Part, Printer,
-    Type, TypeKind,
+    Aliases, AttrKind, Attribute, DictionaryAttr, IrContext, Part, Printer, Type, TypeKind,
 };
 
 use super::Locations;
+use super::side_table::SideTable;
 use crate::ir::{BlockId, Body, GivenAlias, List, Offset};
 use crate::op::Op;
 use crate::query::entries;
@@ -89,11 +86,12 @@ pub(super) fn find<'a>(locations: Locations<'a>) -> Vec<Use<'a>> {
         given: module
             .aliases
             .iter()
+            .map(|alias| alias.value)
+            .zip(0..module.aliases.len())
             .rev()
-            .map(|alias| (alias.value, alias))
             .collect(),
         uses: Vec::new(),
-        places: AHashMap::new(),
+        places: SideTable::default(),
         steps: Vec::new(),
         open: Vec::new(),
         open_opaque: 0,
@@ -108,15 +106,15 @@ pub(super) fn find<'a>(locations: Locations<'a>) -> Vec<Use<'a>> {
 struct Search<'a> {
     cx: &'a IrContext,
     locations: Locations<'a>,
-    /// The first alias that the input has for each value.
-    given: AHashMap<Part, &'a GivenAlias>,
+    /// Which of the input's aliases is the first for each value.
+    given: SideTable,
     uses: Vec<Use<'a>>,
     /// Where each part is in `uses`. A type that occurs a million times is searched once.
-    places: AHashMap<Part, u32>,
+    places: SideTable,
     /// What is left of the present search, last first. Aliases can nest to any depth.
     steps: Vec<Step>,
     /// The places of the parts whose children are being searched.
-    open: Vec<u32>,
+    open: Vec<usize>,
     /// How many of those are opaque.
     open_opaque: usize,
 }
@@ -125,7 +123,9 @@ enum Step {
     Enter(Part),
     /// Follows the search of a part that an unknown dialect's text mentions.
     Mention(Part),
-    Leave,
+    Leave {
+        is_opaque: bool,
+    },
 }
 
 impl<'a> Search<'a> {
@@ -196,7 +196,7 @@ impl<'a> Search<'a> {
     fn argument_location(&mut self, offset: Offset) {
         if let Some(location) = self.locations.at(offset).map(Part::from) {
             self.part(location, false);
-            let place = self.places[&location] as usize;
+            let place = self.place_of(location);
             if !std::mem::replace(&mut self.uses[place].is_measured, true) {
                 self.uses[place].is_long_location = self.length(location) > SHORT_BUILTIN;
             }
@@ -204,63 +204,49 @@ impl<'a> Search<'a> {
     }
 
     fn part(&mut self, root: Part, is_deferred: bool) {
-        if !self.is_plain(root) {
-            self.enter(root, is_deferred);
-        }
+        self.enter(root, is_deferred);
         while let Some(step) = self.steps.pop() {
             match step {
                 Step::Enter(part) => self.enter(part, is_deferred),
                 Step::Mention(part) => {
-                    let name = self.given.get(&part).map(|alias| self.name_of(alias));
-                    self.uses[self.places[&part] as usize].mentioned_as = name;
+                    let name = self.given(part).map(|alias| self.name_of(alias));
+                    let place = self.place_of(part);
+                    self.uses[place].mentioned_as = name;
                     self.deepen(1);
                 }
-                Step::Leave => self.leave(),
+                Step::Leave { is_opaque } => self.leave(is_opaque),
             }
-        }
-    }
-
-    /// Whether a part is of the commonest kinds that neither get nor hold an alias.
-    fn is_plain(&self, part: Part) -> bool {
-        match part {
-            Part::Type(ty) => ty.bit_width(self.cx).is_some(),
-            Part::Attribute(attribute) => match attribute.kind(self.cx) {
-                AttrKind::String(string) => string.ty.is_none(),
-                kind => matches!(
-                    kind,
-                    AttrKind::Integer(_) | AttrKind::Unit(_) | AttrKind::DenseArray(_)
-                ),
-            },
         }
     }
 
     fn enter(&mut self, part: Part, is_deferred: bool) {
-        let place = self.uses.len() as u32;
-        match self.places.entry(part) {
-            Entry::Vacant(vacant) => _ = vacant.insert(place),
-            Entry::Occupied(known) => {
-                let known = &self.uses[*known.get() as usize];
-                let (depth, was_deferred) = (known.depth, known.is_deferred);
-                if was_deferred && !is_deferred {
-                    self.define_early(part);
-                }
-                return self.deepen(depth);
+        if let Some(place) = self.places.get(part) {
+            if self.uses[place].is_deferred && !is_deferred {
+                self.define_early(part);
             }
+            return self.deepen(self.uses[place].depth);
         }
+        let Traits {
+            stem,
+            opaque,
+            hidden,
+        } = Traits::of(self.cx, part);
+        self.places.insert(part, self.uses.len());
+        self.open.push(self.uses.len());
         self.uses.push(Use {
             part,
-            naming: Naming::InPlace,
+            naming: stem.map_or(Naming::InPlace, Naming::Numbered),
             mentioned_as: None,
             depth: 0,
             is_deferred,
             is_long_location: false,
             is_measured: false,
         });
-        self.open.push(place);
-        self.steps.push(Step::Leave);
-        let first = self.steps.len();
-        let opaque = opaque(self.cx, part);
         self.open_opaque += usize::from(opaque.is_some());
+        self.steps.push(Step::Leave {
+            is_opaque: opaque.is_some(),
+        });
+        let first = self.steps.len();
         if let Some((dialect, parts)) = opaque
             && !is_upstream(dialect)
         {
@@ -269,34 +255,29 @@ impl<'a> Search<'a> {
                 .flat_map(|&part| [Step::Enter(part), Step::Mention(part)]);
             self.steps.extend(steps);
         }
-        // The unknown location in a name's is not printed.
-        let hidden = matches!(part, Part::Attribute(one) if matches!(one.kind(self.cx), AttrKind::NameLoc(_)))
-            .then(|| self.cx.unknown_loc().into());
         part.for_each_child(self.cx, |child| {
-            if !self.is_plain(child) && Some(child) != hidden {
+            if Some(child) != hidden {
                 self.steps.push(Step::Enter(child));
             }
         });
         self.steps[first..].reverse();
     }
 
-    fn leave(&mut self) {
-        let place = self.open.pop().expect("the part was entered") as usize;
-        let part = self.uses[place].part;
-        let is_opaque = opaque(self.cx, part).is_some();
+    fn leave(&mut self, is_opaque: bool) {
+        let place = self.open.pop().expect("the part was entered");
         self.open_opaque -= usize::from(is_opaque);
-        let naming = self.naming(part, is_opaque);
+        if self.uses[place].naming == Naming::InPlace {
+            self.uses[place].naming = self.naming_by_length(self.uses[place].part, is_opaque);
+        }
         let one = &mut self.uses[place];
-        one.naming = naming;
-        one.depth = one.depth.max((naming != Naming::InPlace).into());
-        let depth = one.depth;
-        self.deepen(depth);
+        one.depth = one.depth.max((one.naming != Naming::InPlace).into());
+        self.deepen(self.uses[place].depth);
     }
 
     /// Notes that the innermost open part has a child of this depth.
     fn deepen(&mut self, depth: u32) {
         if let Some(&parent) = self.open.last().filter(|_| depth > 0) {
-            let parent = &mut self.uses[parent as usize];
+            let parent = &mut self.uses[parent];
             parent.depth = parent.depth.max(depth + 1);
         }
     }
@@ -304,8 +285,8 @@ impl<'a> Search<'a> {
     fn define_early(&mut self, part: Part) {
         let mut parts = vec![part];
         while let Some(part) = parts.pop() {
-            if let Some(&place) = self.places.get(&part)
-                && std::mem::take(&mut self.uses[place as usize].is_deferred)
+            if let Some(place) = self.places.get(part)
+                && std::mem::take(&mut self.uses[place].is_deferred)
             {
                 part.for_each_child(self.cx, |child| parts.push(child));
             }
@@ -313,10 +294,7 @@ impl<'a> Search<'a> {
     }
 
     /// The children of `part` must have their naming.
-    fn naming(&self, part: Part, is_opaque: bool) -> Naming<'a> {
-        if let Some(stem) = stem(self.cx, part) {
-            return Naming::Numbered(stem);
-        }
+    fn naming_by_length(&self, part: Part, is_opaque: bool) -> Naming<'a> {
         if matches!(part, Part::Type(_))
             && self.open_opaque == 0
             && is_opaque
@@ -329,12 +307,20 @@ impl<'a> Search<'a> {
         } else {
             SHORT_BUILTIN
         };
-        match self.given.get(&part) {
+        match self.given(part) {
             Some(alias) if alias.is_shared && self.length(part) > short => {
                 Naming::Given(self.name_of(alias))
             }
             _ => Naming::InPlace,
         }
+    }
+
+    fn place_of(&self, part: Part) -> usize {
+        self.places.get(part).expect("the part was searched")
+    }
+
+    fn given(&self, part: Part) -> Option<&'a GivenAlias> {
+        Some(&self.locations.module.aliases[self.given.get(part)?])
     }
 
     fn name_of(&self, alias: &GivenAlias) -> &'a str {
@@ -351,7 +337,7 @@ impl<'a> Search<'a> {
     }
 
     fn stand_in(&self, part: Part) -> Option<&str> {
-        let one = &self.uses[*self.places.get(&part)? as usize];
+        let one = &self.uses[self.places.get(part)?];
         (one.naming != Naming::InPlace).then_some("#alias")
     }
 }
@@ -367,28 +353,47 @@ impl Aliases for Search<'_> {
     }
 }
 
-/// The dialect and the parts of an opaque value.
-fn opaque(cx: &IrContext, part: Part) -> Option<(&str, &[Part])> {
-    match part {
-        Part::Type(ty) => ty.cast(cx).map(|one: OpaqueType| (one.dialect, one.parts)),
-        Part::Attribute(attribute) => attribute
-            .cast(cx)
-            .map(|one: OpaqueAttr| (one.dialect, one.parts)),
-    }
+/// What the search needs to know of a part's kind.
+#[derive(Default)]
+struct Traits<'a> {
+    /// The alias that MLIR gives it, without its number.
+    stem: Option<&'static str>,
+    /// The dialect and the parts of an opaque value.
+    opaque: Option<(&'a str, &'a [Part])>,
+    /// A child that is not printed.
+    hidden: Option<Part>,
 }
 
-/// The alias that MLIR gives `part`, without its number.
-fn stem(cx: &IrContext, part: Part) -> Option<&'static str> {
-    match part {
-        Part::Type(ty) => {
-            matches!(ty.kind(cx), TypeKind::Tuple(tuple) if tuple.elements.len() > LONGEST_PLAIN_TUPLE).then_some("!tuple")
+impl<'a> Traits<'a> {
+    fn of(cx: &'a IrContext, part: Part) -> Self {
+        let mut traits = Self::default();
+        match part {
+            Part::Type(ty) => match ty.kind(cx) {
+                TypeKind::Opaque(opaque) => traits.opaque = Some((opaque.dialect, opaque.parts)),
+                TypeKind::Tuple(tuple) if tuple.elements.len() > LONGEST_PLAIN_TUPLE => {
+                    traits.stem = Some("!tuple")
+                }
+                _ => {}
+            },
+            Part::Attribute(attribute) => {
+                traits.stem = match attribute.kind(cx) {
+                    AttrKind::AffineMap(_) => Some("#map"),
+                    AttrKind::AffineSet(_) => Some("#set"),
+                    AttrKind::Distinct(one) if one.referenced != cx.unit_attr() => {
+                        Some("#distinct")
+                    }
+                    AttrKind::Opaque(opaque) => {
+                        traits.opaque = Some((opaque.dialect, opaque.parts));
+                        alias_for_attribute(opaque.dialect, opaque.data)
+                    }
+                    AttrKind::NameLoc(_) => {
+                        traits.hidden = Some(cx.unknown_loc().into());
+                        Some("#loc")
+                    }
+                    kind => kind.is_location().then_some("#loc"),
+                }
+            }
         }
-        Part::Attribute(attribute) => match attribute.kind(cx) {
-            AttrKind::AffineMap(_) => Some("#map"),
-            AttrKind::AffineSet(_) => Some("#set"),
-            AttrKind::Distinct(distinct) if distinct.referenced != cx.unit_attr() => Some("#distinct"),
-            AttrKind::Opaque(opaque) => alias_for_attribute(opaque.dialect, opaque.data),
-            _ => attribute.is_location(cx).then_some("#loc"),
-        },
+        traits
     }
 }
