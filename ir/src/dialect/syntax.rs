@@ -35,12 +35,18 @@ pub(crate) fn check_opaque_data(dialect: &str, data: &str, holes: usize) -> Resu
     Ok(())
 }
 
-/// Whether `data` is a name with at most one `<...>` after it, and so can follow `dialect.`.
+/// Whether `data`, which is balanced, is a name with at most one `<...>` after it, and so can follow
+/// `dialect.`.
 pub(crate) fn is_mnemonic_form(data: &str) -> bool {
     let rest = data.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '.' || c == '_');
+    // The first test is much the faster, and settles most data.
+    let is_one_group = || {
+        rest.strip_suffix('>')
+            .is_some_and(|inner| !inner.contains('>'))
+            || scan(rest, true).is_some_and(|(end, _)| end == rest.len())
+    };
     data.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (rest.is_empty()
-            || rest.starts_with('<') && scan(rest, true).is_some_and(|(end, _)| end == rest.len()))
+        && (rest.is_empty() || rest.starts_with('<') && is_one_group())
 }
 
 /// The length of `text`, or of its first bracketed group, and the holes in that much, if it is balanced.

@@ -91,10 +91,11 @@ impl<'a> Parser<'a> {
 
     /// The name after the sigil that is next, with that sigil, if it has no dot and no body.
     pub(super) fn peek_alias(&self) -> Option<&'a str> {
-        let length = 1 + suffix_length(&self.rest()[1..]);
-        let name = &self.text[self.position..self.position + length];
-        let is_alias = length > 1 && self.rest().get(length) != Some(&b'<');
-        (is_alias && !name.bytes().any(|byte| byte == b'.')).then_some(name)
+        let rest = self.rest();
+        let length = 1 + suffix_length(&rest[1..]);
+        let has_dot = memchr::memchr(b'.', &rest[..length]).is_some();
+        let is_alias = length > 1 && !has_dot && rest.get(length) != Some(&b'<');
+        is_alias.then(|| &self.text[self.position..self.position + length])
     }
 
     /// Reads a use of the alias `name`, which is next.

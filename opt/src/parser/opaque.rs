@@ -14,20 +14,29 @@ const MAY_BE_HUGE: usize = 1024;
 
 impl<'a> Parser<'a> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
-        match self.dialect_symbol()? {
+        match self.dialect_symbol(false)? {
             Part::Type(ty) => Ok(ty),
             Part::Attribute(_) => unreachable!("what starts with `!` is a type"),
         }
     }
 
     pub(super) fn dialect_attribute(&mut self) -> Result<Attribute> {
-        if let Some(flags) = self.arith_attribute()? {
-            return Ok(flags);
-        }
-        self.dialect_symbol().map(expect_attribute)
+        self.attribute_of_dialect(false)
     }
 
-    fn dialect_symbol(&mut self) -> Result<Part> {
+    /// As [`Self::dialect_attribute`], inside another one, where a `:` may be followed by anything.
+    pub(super) fn attribute_in_text(&mut self) -> Result<Attribute> {
+        self.attribute_of_dialect(true)
+    }
+
+    fn attribute_of_dialect(&mut self, is_in_text: bool) -> Result<Attribute> {
+        match self.arith_attribute()? {
+            Some(flags) => Ok(flags),
+            None => self.dialect_symbol(is_in_text).map(expect_attribute),
+        }
+    }
+
+    fn dialect_symbol(&mut self, is_in_text: bool) -> Result<Part> {
         if let Some(name) = self.peek_alias() {
             return Ok(self.alias(name)?.value);
         }
@@ -42,7 +51,11 @@ impl<'a> Parser<'a> {
         let is_known = self.require_dialect(dialect, start)?;
         self.may_print_aliases = self.may_print_aliases
             || !is_type && mnemonic.is_none_or(|name| alias_for_attribute(dialect, name).is_some());
-        self.opaque(Template::new(dialect, mnemonic, is_type, is_known), start)
+        self.opaque(
+            Template::new(dialect, mnemonic, is_type, is_known),
+            start,
+            is_in_text,
+        )
     }
 
     /// Elements of another dialect's shaped type, `ty`, which has just been read. Only that dialect
@@ -64,7 +77,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the body that follows a name, if there is one, and an attribute's type.
-    pub(super) fn opaque(&mut self, mut template: Template<'a>, start: Offset) -> Result<Part> {
+    pub(super) fn opaque(
+        &mut self,
+        mut template: Template<'a>,
+        start: Offset,
+        is_in_text: bool,
+    ) -> Result<Part> {
         if self.peek() == b'<' {
             self.template_body(&mut template)?;
         }
@@ -76,18 +94,21 @@ impl<'a> Parser<'a> {
             cx.opaque_type_with_parts(dialect, data, parts)
                 .map(Part::Type)
         } else {
-            let ty = self.if_after(":", Self::ty)?;
+            let ty = match is_in_text && self.peek() == b':' {
+                true => self.attempt(|p| p.after(":", Self::ty))?,
+                false => self.if_after(":", Self::ty)?,
+            };
             cx.opaque_attr_with_parts(dialect, data, parts, ty)
                 .map(Part::Attribute)
         };
         let written = written.at(start)?;
         // As in MLIR, the text of an unknown dialect is compared byte for byte.
-        Ok(
-            match template.is_known && data.len() != suffix_length(data.as_bytes()) {
-                true => self.spellings.first_like(cx, written),
-                false => written,
-            },
-        )
+        let has_spellings = template.is_known && data.len() != suffix_length(data.as_bytes());
+        Ok(if has_spellings {
+            self.spellings.first_like(cx, written)
+        } else {
+            written
+        })
     }
 
     /// Loads a dialect that the input names, or checks that it may stay unloaded. Returns whether

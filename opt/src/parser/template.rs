@@ -153,13 +153,20 @@ impl<'a> Parser<'a> {
                     {
                         template.push(pending);
                         template.push_part(part);
-                        (self.position, copied) = (self.token_end, self.token_end);
+                        self.end_part(template);
+                        copied = self.position;
                     } else {
                         self.position = start + length;
                     }
                 }
-                [b'#' | b'!', rest @ ..] if suffix_length(rest) > 0 => {
+                &[b'#' | b'!', next, ..] if suffix_length(&[next]) > 0 => {
                     template.push(pending());
+                    // The part may be printed without its sigil, and must not join what precedes it.
+                    let joins =
+                        |last| b"#!".contains(&last) || is_aggregate && is_identifier_byte(last);
+                    if template.is_known && template.text.bytes().last().is_some_and(joins) {
+                        template.push(" ");
+                    }
                     self.sigil_part(template)?;
                     copied = self.position;
                 }
@@ -208,10 +215,19 @@ impl<'a> Parser<'a> {
                 template.push(self.take(1 + suffix_length(&self.rest()[1..])))
             }
             _ if self.peek() == b'!' => template.push_part(self.ty()?.into()),
-            _ => template.push_part(self.attribute()?.into()),
+            _ => template.push_part(self.nested(Self::attribute_in_text)?.into()),
         }
-        self.position = self.token_end;
+        self.end_part(template);
         Ok(())
+    }
+
+    /// Goes back to the end of the part that was just read. It may be printed as an alias, which
+    /// must not join what follows.
+    fn end_part(&mut self, template: &mut Template<'a>) {
+        self.position = self.token_end;
+        if template.is_known && (self.peek() == b'<' || suffix_length(&[self.peek()]) > 0) {
+            template.push(" ");
+        }
     }
 
     /// The type or attribute that `word` starts, if it does.
@@ -234,16 +250,17 @@ impl<'a> Parser<'a> {
         self.attempt(parse)
     }
 
-    /// Reads a builtin, or gives `None` if the dialect has a syntax of its own for that word.
+    /// Reads builtin syntax, or gives `None` if the dialect has a syntax of its own here.
     ///
     /// Only the outermost attempt is taken back, and none starts in the text that it read. So no
     /// byte is read more than twice.
-    fn attempt(&mut self, parse: fn(&mut Self) -> Result<Part>) -> Result<Option<Part>> {
+    pub(super) fn attempt<T>(&mut self, parse: fn(&mut Self) -> Result<T>) -> Result<Option<T>> {
         if self.position < self.attempted_until {
             return Ok(None);
         } else if self.is_attempting {
             return parse(self).map(Some);
         }
+        let start = (self.position, self.token_end);
         self.is_attempting = true;
         let parsed = parse(self);
         self.is_attempting = false;
@@ -251,6 +268,7 @@ impl<'a> Parser<'a> {
             return parsed.map(Some);
         }
         self.attempted_until = self.position;
+        (self.position, self.token_end) = start;
         Ok(None)
     }
 
@@ -261,7 +279,11 @@ impl<'a> Parser<'a> {
         if self.peek() != b'<' {
             self.position = self.token_end;
         }
-        self.opaque(Template::new("llvm", Some(mnemonic), true, true), start)
+        self.opaque(
+            Template::new("llvm", Some(mnemonic), true, true),
+            start,
+            false,
+        )
     }
 
     /// Steps over a comment and the blanks around it, and leaves one blank in `text` if it may matter.

@@ -97,13 +97,14 @@ impl<'a> Parser<'a> {
     /// Consumes `token`, punctuation or a whole keyword, if it is next.
     #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
-        let is_keyword = token.as_bytes()[0].is_ascii_alphabetic();
-        let found = self
-            .rest()
-            .strip_prefix(token.as_bytes())
-            .is_some_and(|after| {
-                !(is_keyword && after.first().is_some_and(|&byte| is_identifier_byte(byte)))
-            });
+        let (token, rest) = (token.as_bytes(), self.rest());
+        // Most tokens are one byte, which spares a call of `memcmp` where `token` is not a constant.
+        let found = rest.first() == Some(&token[0])
+            && (token.len() == 1 || rest.starts_with(token))
+            && !(token[0].is_ascii_alphabetic()
+                && rest
+                    .get(token.len())
+                    .is_some_and(|&byte| is_identifier_byte(byte)));
         if found {
             self.advance(token.len());
         }

@@ -27,7 +27,7 @@ pub struct ModuleAliases<'a> {
 
 impl<'a> ModuleAliases<'a> {
     /// Numbers and orders the aliases as MLIR does.
-    pub fn new(module: &'a Module, mut uses: Vec<Use<'a>>) -> Self {
+    pub fn new(module: &'a Module, uses: Vec<Use<'a>>) -> Self {
         let mut aliases = Self {
             module,
             names: String::new(),
@@ -38,14 +38,9 @@ impl<'a> ModuleAliases<'a> {
             above: Vec::new(),
             below: Vec::new(),
         };
-        uses.sort_by(|a, b| {
-            let rank = |one: &Use| (one.depth, matches!(one.part, Part::Attribute(_)));
-            let [ours, theirs] = [a, b].map(|one| one.naming.text().bytes());
-            rank(a).cmp(&rank(b)).then_with(|| ours.cmp(theirs))
-        });
         let taken: AHashSet<_> = uses.iter().filter_map(Use::given_name).collect();
         let mut counts = AHashMap::<&str, usize>::new();
-        for one in uses {
+        for one in in_order(&uses) {
             if let Some(name) = one.mentioned_as {
                 aliases.mentioned.insert(one.part, name);
             }
@@ -99,6 +94,21 @@ impl<'a> ModuleAliases<'a> {
             text
         })
     }
+}
+
+/// By depth, then types first, then by name. Few groups hold many uses, so the groups are sorted.
+fn in_order<'u, 'a>(uses: &'u [Use<'a>]) -> impl Iterator<Item = &'u Use<'a>> {
+    let mut groups = AHashMap::<_, Vec<_>>::new();
+    for one in uses {
+        let is_attribute = matches!(one.part, Part::Attribute(_));
+        groups
+            .entry((one.depth, is_attribute, one.naming.text()))
+            .or_default()
+            .push(one);
+    }
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_unstable_by_key(|&(key, _)| key);
+    groups.into_iter().flat_map(|(_, group)| group)
 }
 
 /// Appends the next of `#stem`, `#stem1`, `#stem2`... that is not taken.
