@@ -170,7 +170,8 @@ macro_rules! interning_methods {
             self.view().intern_clone(AsKind::<T>::as_kind(value), &self.hasher)
         }
 
-        /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped.
+        /// Interns `value` by move, so that it needs no `Clone`. If it is not new, it is dropped. For indices
+        /// without gaps in a table that moves between threads, see [`intern_owned_mut`](Self::intern_owned_mut).
         #[inline]
         #[track_caller]
         pub fn intern_owned<$($T)?>(&self, value: T) -> Entry<'_, T> where $($T: $Bound,)? T: Sized {
