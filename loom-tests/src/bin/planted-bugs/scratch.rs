@@ -124,7 +124,7 @@ fn plant_all(files: &mut Files) -> Result<()> {
 extern crate self as uniquer;
 pub fn planted(name: &str) -> bool {{
     use std::sync::LazyLock;
-    static ON: LazyLock<String> = LazyLock::new(|| std::env::var("{SWITCH}").unwrap_or_default());
+    static ON: LazyLock<std::string::String> = LazyLock::new(|| std::env::var("{SWITCH}").unwrap_or_default());
     !ON.is_empty() && ON.split(' ').any(|on| on == name)
 }}
 "#
