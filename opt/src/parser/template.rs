@@ -138,7 +138,7 @@ impl<'a> Parser<'a> {
             let start = self.position;
             let pending = || &self.text[copied..start];
             match self.rest() {
-                rest @ [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'@', ..] => {
+                rest @ &[first, ..] if is_identifier_byte(first) || first == b'@' => {
                     let (pending, length) =
                         (pending(), 1 + run_length(&rest[1..], is_identifier_byte));
                     let may_open =
@@ -162,8 +162,10 @@ impl<'a> Parser<'a> {
                 &[b'#' | b'!', next, ..] if suffix_length(&[next]) > 0 => {
                     template.push(pending());
                     // The part may be printed without its sigil, and must not join what precedes it.
-                    let joins =
-                        |last| b"#!".contains(&last) || is_aggregate && is_identifier_byte(last);
+                    let joins = |last| {
+                        [b'#', b'!', HOLE as u8].contains(&last)
+                            || is_aggregate && is_identifier_byte(last)
+                    };
                     if template.is_known && template.text.bytes().last().is_some_and(joins) {
                         template.push(" ");
                     }

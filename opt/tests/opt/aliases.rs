@@ -183,10 +183,12 @@ fn a_huge_type_gets_an_alias_but_its_parts_stay_in_place() {
 
 #[test]
 fn a_part_does_not_join_the_text_beside_it() {
-    let source = holder("[!llvm.array<2x!llvm.ptr>, #gpu.x<affine_map<() -> ()>a, #gpu.y : b>]");
+    let source = holder(
+        "[!llvm.array<2x!llvm.ptr>, #gpu.x<affine_map<() -> ()>a, #gpu.y : b, loc(unknown)!llvm.ptr>]",
+    );
     let printed = compile(source, PLAIN);
     assert!(
-        printed.contains("[!llvm.array<2x ptr>, #gpu.x<#map a, #gpu.y : b>]"),
+        printed.contains("[!llvm.array<2x ptr>, #gpu.x<#map a, #gpu.y : b, #loc !llvm.ptr>]"),
         "{printed}"
     );
     assert_eq!(compile(&printed, PLAIN), printed);
