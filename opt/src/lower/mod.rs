@@ -147,6 +147,10 @@ impl Builder<'_, '_> {
 
     fn parallel(&mut self, op: &Operation) -> Result<()> {
         let [bounds @ .., mut carried] = self.view(op).operand_groups::<4>()?.map(List::from);
+        self.view(op).require(
+            bounds.iter().all(|values| values.len() == bounds[2].len()),
+            "needs as many bounds as steps before it becomes branches",
+        )?;
         let body = self.entry(op, 0);
         let loops = self.open_nest(op, &bounds, &mut carried)?;
         let reduce = self.inline(body)?;

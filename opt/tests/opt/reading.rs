@@ -182,3 +182,19 @@ fn every_resource_is_kept() {
 "#;
     assert_eq!(compile(source, PLAIN), expected);
 }
+
+#[test]
+fn a_parallel_loop_with_spare_bounds_stays_generic_and_is_not_lowered() {
+    let source = r#"func.func @f(%n: index) {
+        "scf.parallel"(%n, %n, %n, %n) <{operandSegmentSizes = array<i32: 2, 1, 1, 0>}> ({
+        ^bb0(%i: index):
+            scf.reduce
+        }) : (index, index, index, index) -> ()
+        return
+    }"#;
+    let printed = compile(source, PLAIN);
+    assert!(printed.contains("\"scf.parallel\"(%arg0, %arg0, %arg0, %arg0)"));
+    assert_eq!(compile(&printed, PLAIN), printed);
+    let refusal = crate::try_compile(source, crate::LOWER).unwrap_err();
+    assert!(refusal.contains("as many bounds as steps"));
+}

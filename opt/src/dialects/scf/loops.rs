@@ -163,7 +163,13 @@ pub static PARALLEL: Spec = Spec::new(
     parse_parallel,
     print_parallel,
     verify_parallel,
-);
+)
+.printing_if(|_, op| {
+    let groups = op.operand_groups::<4>().expect("the loop was verified");
+    groups[..3]
+        .iter()
+        .all(|bounds| bounds.len() == groups[2].len())
+});
 
 fn parse_parallel(p: &mut Parser<'_>, draft: &mut Draft) -> Result<()> {
     let index = p.cx.index_type();
@@ -223,10 +229,11 @@ fn print_parallel(p: &mut Printer<'_>, op: Op<'_>) {
 
 fn verify_parallel(op: Op<'_>, _: &Site<'_>) -> Result<()> {
     let [lower, upper, steps, initial] = op.operand_groups()?;
-    op.require(!lower.is_empty(), "needs at least one dimension")?;
-    let indices = List::from_iter(std::iter::repeat_n(op.cx.index_type(), lower.len()));
+    op.require(!steps.is_empty(), "needs at least one dimension")?;
+    // As in MLIR, only the steps must be as many as the counters.
+    let indices = List::from_iter(std::iter::repeat_n(op.cx.index_type(), steps.len()));
     for values in [lower, upper, steps] {
-        op.require_indices("bounds and steps", values, lower.len())?;
+        op.require_indices("bounds and steps", values, values.len())?;
     }
     op.require_types(
         "initial values",
